@@ -1,0 +1,5 @@
+import sys
+
+from bpfit.cli import main
+
+sys.exit(main())

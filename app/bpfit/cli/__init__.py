@@ -1,0 +1,34 @@
+"""The `bpfit` command. Exit status: 0 done, 1 diverged, 2 bad input."""
+
+import io
+import os
+import sys
+from collections.abc import Sequence
+
+from bpfit.core.errors import InputError
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    from bpfit.cli import parser
+
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # Windows would write pipes in its old code page
+            stream.reconfigure(encoding="utf-8", errors="replace")
+    try:
+        options = parser.parse(sys.argv[1:] if arguments is None else arguments)
+        if options.command is None:
+            from bpfit.gui import launch
+
+            return launch.main(options.file)
+        from bpfit.cli import commands
+
+        return int(getattr(commands, options.command.replace("-", "_"))(options))
+    except InputError as error:
+        print(f"bpfit: {error}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        print("bpfit: stopped", file=sys.stderr)
+        return 130
+    except BrokenPipeError:  # as in `bpfit predict ... | head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0

@@ -1,0 +1,50 @@
+"""What each command does. Each returns its exit status."""
+
+import sys
+from argparse import Namespace
+
+from bpfit.cli import inputs, outputs
+from bpfit.core.model import Ending, Fit
+from bpfit.core.training import Run
+from bpfit.files import disk, launcher, numbers, saved
+from bpfit.files import export as export_folder
+
+
+def _check_out(options: Namespace) -> None:
+    """Before the work, so that none of it is wasted."""
+    if options.out and not options.force:
+        disk.refuse_to_replace(options.out, export_folder.NAMES)
+
+
+def _deliver(fit: Fit, options: Namespace) -> int:
+    diverged = fit.ending is Ending.DIVERGED
+    folder = None if diverged else options.out
+    if folder:
+        disk.write_files(folder, export_folder.files(fit))
+    outputs.print_result(fit, folder, options.json)
+    return int(diverged)
+
+
+def train(options: Namespace) -> int:
+    settings, data = inputs.settings(options), inputs.data(options)
+    _check_out(options)
+    with outputs.progress_bar("training") as progress:
+        fit = Run(data, settings).finish(lambda epoch: progress(epoch / settings.epochs))
+    return _deliver(fit, options)
+
+
+def predict(options: Namespace) -> int:
+    fit = saved.load(options.fit)
+    width = fit.network.widths[0]
+    for x in [inputs.argument_rows(options.x, width)] if options.x else inputs.piped_rows(sys.stdin.buffer, width):
+        sys.stdout.write(b"".join(numbers.lines(fit.predict(x), between=b"\t", end=b"\n")).decode())
+        sys.stdout.flush()
+    return 0
+
+
+def install_launcher(options: Namespace) -> int:
+    if options.remove:
+        print(f"Removed {path}" if (path := launcher.remove()) else "No launcher was installed.")
+    else:
+        print(f"Installed {launcher.install()}")
+    return 0

@@ -1,0 +1,85 @@
+"""The commands and their flags."""
+
+import argparse
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import bpfit
+from bpfit.core.options import as_text, switch
+from bpfit.core.settings import Settings
+
+
+class _Parser(argparse.ArgumentParser):
+    def __init__(self, **options: Any) -> None:
+        super().__init__(allow_abbrev=False, **options)
+        # Values may begin with a minus, as -2pi and -1e-3 do. Apart from -h, every flag has two.
+        self._negative_number_matcher = re.compile(r"^-[^-]")
+
+
+def flag(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
+def _add_data(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("data", "Without any, the data is 900 points of sin(x).")
+    group.add_argument("--formula", metavar="F", help="a formula in x")
+    group.add_argument("--range", nargs=2, metavar=("A", "B"), help="its range of x (default: -2pi 2pi)")
+    group.add_argument("--samples", metavar="N", help="its number of points (default: 900)")
+    group.add_argument("--noise", metavar="SD", help="the standard deviation of noise to add (default: 0)")
+    group.add_argument("--predictions", metavar="N", help="its number of prediction points (default: 300)")
+
+
+def _add_settings(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("settings")
+    for name, option in Settings.options().items():
+        if option.read is switch:
+            group.add_argument(flag(name), action="store_const", const=True, help=option.help)
+        else:
+            names = f" Names: {', '.join(option.choices)}." if name in ("activation", "loss") else ""
+            default = as_text(Settings.model_fields[name].default)
+            group.add_argument(flag(name), metavar="V", help=f"{option.help}{names} (default: {default})")
+
+
+def _add_out(parser: argparse.ArgumentParser, required: bool = False) -> None:
+    parser.add_argument("--out", type=Path, metavar="DIR", required=required, help="the folder to export to")
+    parser.add_argument("--force", action="store_true", help="replace files that are in that folder")
+
+
+def _commands() -> tuple[argparse.ArgumentParser, Sequence[str]]:
+    parser = _Parser(
+        prog="bpfit",
+        usage="bpfit [FILE]\n       bpfit COMMAND ...",
+        description="Fit curves with back-propagation networks. Without a command, open the window.",
+        epilog="Exit status: 0 done, 1 diverged, 2 bad input.",
+    )
+    parser.add_argument("--version", action="version", version=f"BPFit {bpfit.__version__}")
+    commands = parser.add_subparsers(dest="command", title="commands", metavar="COMMAND", prog="bpfit", required=True)
+
+    def command(name: str, summary: str) -> argparse.ArgumentParser:
+        return commands.add_parser(name, help=summary, description=summary)
+
+    train = command("train", "train a network with the settings given")
+    _add_data(train)
+    _add_settings(train)
+    _add_out(train)
+    train.add_argument("--json", action="store_true", help="print the result as JSON")
+
+    predict = command("predict", "print a saved fit's predictions")
+    predict.add_argument("fit", type=Path, metavar="FIT.bpfit")
+    predict.add_argument("x", nargs="*", metavar="X", help="without any, a row per line of standard input")
+
+    launcher = command("install-launcher", "put BPFit on the system's menu")
+    launcher.add_argument("--remove", action="store_true", help="take it off again")
+    return parser, list(commands.choices)
+
+
+def parse(arguments: Sequence[str]) -> argparse.Namespace:
+    if not arguments:
+        return argparse.Namespace(command=None, file=None)
+    parser, commands = _commands()
+    file = Path(arguments[0])
+    if len(arguments) == 1 and arguments[0] not in commands and (file.suffix or file.is_file()):
+        return argparse.Namespace(command=None, file=file)
+    return parser.parse_args(arguments)

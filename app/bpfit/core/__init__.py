@@ -1,0 +1,1 @@
+"""The maths: no Qt, no files. Start reading at kernels.py."""

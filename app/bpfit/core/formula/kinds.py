@@ -1,0 +1,76 @@
+"""What makes a formula a valid number, curve, activation or loss."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from bpfit.core.errors import InputError
+from bpfit.core.formula.calculus import evaluate, evaluate_with_slope
+from bpfit.core.formula.functions import ACTIVATIONS, LOSSES
+from bpfit.core.formula.parser import parse
+from bpfit.core.formula.tree import Tree, walk
+from bpfit.i18n import _
+
+_PROBE = np.linspace(-4, 4, 33)
+
+
+def _checked(text: str, *variables: str) -> Tree:
+    tree = parse(text, variables)
+    fixed: set[Tree] = set()
+    for part in walk(tree):
+        if isinstance(part, float) or (not isinstance(part, str) and fixed.issuperset(part.arguments)):
+            if not np.isfinite(evaluate(part)):
+                raise InputError(_("A number in “{text}” is too large or undefined").format(text=text))
+            fixed.add(part)
+    return tree
+
+
+def number(text: str) -> float:
+    """The value of text such as `-2pi`."""
+    return float(evaluate(_checked(text)))
+
+
+def curve(text: str) -> Tree:
+    return _checked(text, "x")
+
+
+def _refuse_unknown_name(text: str, names: tuple[str, ...], variables: str) -> None:
+    if text.isidentifier() and len(text) > 2:
+        raise InputError(
+            _("“{text}” is unknown: choose {names}, or type a formula in {variables}").format(
+                text=text[:40], names=", ".join(names), variables=variables
+            )
+        )
+
+
+@lru_cache(maxsize=64)
+def activation(text: str) -> Tree:
+    """The formula in z that a name or a typed formula stands for."""
+    if text in ACTIVATIONS:
+        return parse(f"{text}(z)", ("z",))
+    _refuse_unknown_name(text, ACTIVATIONS, "z")
+    tree = _checked(text, "z")
+    values, slopes = evaluate_with_slope(tree, "z", z=_PROBE)
+    if (undefined := _PROBE[~np.isfinite(values)]).size:
+        raise InputError(
+            _("An activation needs a value for every z, but this has none at z = {z:g}").format(z=undefined[-1])
+        )
+    if not slopes.any():
+        raise InputError(_("This activation has no slope anywhere, so nothing could be learnt"))
+    return tree
+
+
+@lru_cache(maxsize=64)
+def loss(text: str) -> Tree:
+    """The formula in y and y_hat that a name or a typed formula stands for."""
+    if text in LOSSES:
+        return parse(LOSSES[text], ("y", "y_hat"))
+    _refuse_unknown_name(text, tuple(LOSSES), "y, y_hat")
+    tree = _checked(text, "y", "y_hat")
+    with np.errstate(invalid="ignore"):
+        low, right, high = evaluate(tree, y=0.6, y_hat=[0.3, 0.6, 0.9])
+    if not {"y", "y_hat"} <= set(walk(tree)):
+        raise InputError(_("A loss compares y_hat with y, so it needs both"))
+    if not low > right < high:
+        raise InputError(_("A loss must grow when y_hat misses y on either side, as abs(y_hat - y) does"))
+    return tree

@@ -1,0 +1,189 @@
+"""From a formula as people type it to a tree of listed functions."""
+
+import math
+import re
+import unicodedata
+from difflib import get_close_matches
+from functools import lru_cache
+from typing import NamedTuple
+
+from bpfit.core.errors import InputError
+from bpfit.core.formula.functions import ALIASES, FUNCTIONS
+from bpfit.core.formula.tree import Tree, call
+from bpfit.i18n import _
+
+MAX_LENGTH = 400
+MAX_DEPTH = 40
+
+_CONSTANTS = {"pi": math.pi, "e": math.e}
+_SPELLINGS = {
+    "**": "^", "×": "*", "·": "*", "⋅": "*", "÷": "/", "−": "-", "–": "-", "。": ".", "、": ",",
+    "[": "(", "]": ")", "{": "(", "}": ")", "【": "(", "】": ")",
+    "π": "pi", "ŷ": "y_hat", "yhat": "y_hat", "σ": "sigmoid", "√": "sqrt",
+}  # fmt: skip
+_SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹⁻"
+_TOKEN = re.compile(
+    rf"(?P<number>(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?)|(?P<power>[{_SUPERSCRIPTS}]+)|[a-z_][a-z_0-9]*|\*\*|\S",
+    re.ASCII,
+)
+_LEFT_SIDE = re.compile(r"\s*\w+\s*(\([\w\s,]*\))?\s*=")
+
+
+class FormulaError(InputError):
+    """A mistake in a formula. `position` counts characters from 0."""
+
+    def __init__(self, problem: str, text: str, position: int) -> None:
+        pointed = f"{text[max(0, position - 20) : position]}▸{text[position : position + 20]}"
+        super().__init__(
+            _("{problem} (character {number}: {pointed})").format(
+                problem=problem, number=position + 1, pointed=pointed
+            )
+        )
+        self.position = position
+
+
+class _Token(NamedTuple):
+    text: str
+    position: int
+    number: float | None = None
+
+
+def _plain(character: str) -> str:
+    """The everyday form of a full-width or capital character. One for one, so positions hold."""
+    plain = unicodedata.normalize("NFKC", character).lower()
+    if character in _SUPERSCRIPTS or len(plain) != 1:
+        return character
+    spelling = _SPELLINGS.get(plain, plain)
+    return spelling if len(spelling) == 1 else plain
+
+
+def _tokens(text: str) -> list[_Token]:
+    plain = "".join(map(_plain, text))
+    left_side = _LEFT_SIDE.match(plain)
+    tokens = []
+    for match in _TOKEN.finditer(plain, left_side.end() if left_side else 0):
+        word, at = _SPELLINGS.get(match[0], match[0]), match.start()
+        if match["power"]:
+            digits = unicodedata.normalize("NFKC", word).replace("−", "-")
+            valid = re.fullmatch(r"-?\d+", digits)
+            tokens += [_Token("^", at), _Token(word, at, float(digits) if valid else None)]
+        else:
+            tokens.append(_Token(ALIASES.get(word, word), at, float(word) if match["number"] else None))
+    return [*tokens, _Token("", len(text))]
+
+
+class _Parser:
+    """Recursive descent: each method reads one level of precedence."""
+
+    def __init__(self, text: str, variables: tuple[str, ...]) -> None:
+        self.text, self.variables = text, variables
+        self.ahead = _tokens(text)[::-1]
+        self.depth = 0
+
+    def error(self, problem: str, token: _Token | None = None) -> FormulaError:
+        return FormulaError(problem, self.text, (token or self.ahead[-1]).position)
+
+    def unexpected(self) -> FormulaError:
+        word = self.ahead[-1].text
+        return self.error(_("“{word}” does not belong here").format(word=word) if word else _("Something is missing"))
+
+    def take(self, *words: str) -> str:
+        return self.ahead.pop().text if self.ahead[-1].text in words else ""
+
+    def close(self) -> None:
+        if not self.take(")"):
+            raise self.unexpected() if self.ahead[-1].text else self.error(_("A closing bracket is missing"))
+
+    def whole(self) -> Tree:
+        tree = self.sum()
+        if self.ahead[-1].text:
+            raise self.unexpected()
+        return tree
+
+    def sum(self) -> Tree:
+        tree = self.product()
+        while operator := self.take("+", "-"):
+            tree = call(operator, tree, self.product())
+        return tree
+
+    def product(self) -> Tree:
+        tree, operator = self.signed(), ""
+        while True:
+            if written := self.take("*", "/"):
+                operator = written
+            elif self.ahead[-1].number is None and re.match(r"[a-z_(]", self.ahead[-1].text):
+                if operator == "/":
+                    raise self.error(_("This can be read in two ways: write a/(b*c) or a/b*c"))
+                operator = "*"
+            else:
+                return tree
+            tree = call(operator, tree, self.signed())
+
+    def signed(self) -> Tree:
+        self.depth += 1
+        if self.depth > MAX_DEPTH:
+            raise self.error(_("The formula is nested too deeply"))
+        if sign := self.take("+", "-"):
+            tree = self.signed() if sign == "+" else call("negate", self.signed())
+        else:
+            tree = self.power()
+        self.depth -= 1
+        return tree
+
+    def power(self) -> Tree:
+        base = self.atom()
+        if not self.take("^"):
+            return base
+        exponent = self.signed()
+        return call("exp", exponent) if base == math.e else call("pow", base, exponent)
+
+    def atom(self) -> Tree:
+        if self.take("("):
+            tree = self.sum()
+            self.close()
+            return tree
+        if self.take("|"):
+            tree = self.sum()
+            if not self.take("|"):
+                raise self.unexpected()
+            return call("abs", tree)
+        token = self.ahead[-1]
+        if token.number is None and not re.match(r"[a-z_]", token.text):
+            raise self.unexpected()
+        self.ahead.pop()
+        if token.number is not None:
+            return token.number
+        if token.text in self.variables:
+            return token.text
+        if token.text in _CONSTANTS:
+            return _CONSTANTS[token.text]
+        if token.text in FUNCTIONS:
+            return self.function(token)
+        raise self.unknown(token)
+
+    def function(self, name: _Token) -> Tree:
+        if not self.take("("):
+            raise self.error(_("{name} needs brackets around its argument").format(name=name.text))
+        arguments = [self.sum()]
+        while self.take(","):
+            arguments.append(self.sum())
+        self.close()
+        count = len(FUNCTIONS[name.text].slopes)
+        if len(arguments) != count:
+            raise self.error(_("{name} takes {count} argument(s)").format(name=name.text, count=count), name)
+        return call(name.text, *arguments)
+
+    def unknown(self, token: _Token) -> FormulaError:
+        problem = _("Unknown name “{name}”").format(name=token.text)
+        if similar := get_close_matches(token.text, [*FUNCTIONS, *self.variables], n=1, cutoff=0.7):
+            problem += _("; did you mean {name}?").format(name=similar[0])
+        elif self.variables:
+            problem += _("; this formula is in {names}").format(names=", ".join(self.variables))
+        return self.error(problem, token)
+
+
+@lru_cache(maxsize=256)
+def parse(text: str, variables: tuple[str, ...]) -> Tree:
+    if len(text) > MAX_LENGTH:
+        raise InputError(_("The formula is longer than {limit} characters").format(limit=MAX_LENGTH))
+    return _Parser(text, variables).whole()

@@ -1,0 +1,97 @@
+"""How well a fit matches its data, in the data's own units."""
+
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from bpfit.core.arrays import Floats, Indices
+from bpfit.core.model import Fit
+from bpfit.core.problem import split
+from bpfit.i18n import N_, _
+
+TRAINING, HELD_OUT, FORMULA = N_("training"), N_("held-out"), N_("formula")
+
+
+@dataclass(frozen=True)
+class Score:
+    rows: str
+    """Which points were measured: TRAINING, HELD_OUT, or the noise-free FORMULA at the prediction points."""
+    count: int
+    out_of: int
+    """More than `count` if only a sample was measured."""
+    output: str
+    rmse: float
+    largest: float
+    r2: float | None
+    """None where y is constant."""
+
+    def describe_rows(self) -> str:
+        count = f"{self.count:,}" if self.count == self.out_of else f"{self.count:,}/{self.out_of:,}"
+        return _("{count} {kind} points").format(count=count, kind=_(self.rows))
+
+    def figures(self) -> tuple[str, str, str]:
+        r2 = "–" if self.r2 is None else f"{self.r2:.6f}" if self.r2 > -1 else f"{self.r2:.3g}"
+        return f"{self.rmse:.3g}", f"{self.largest:.3g}", r2
+
+
+class Measured(NamedTuple):
+    rows: str
+    out_of: int
+    x: Floats
+    y: Floats
+    predicted: Floats
+
+
+def row_cost(fit: Fit) -> float:
+    """Roughly how many seconds it takes to predict and score a row."""
+    return 1e-9 * (40 + sum(fit.network.widths) + 0.05 * fit.network.size)
+
+
+def predict_in_slices(fit: Fit, x: Floats, pulse: Callable[[], None] = lambda: None) -> Floats:
+    """`pulse` is called every few milliseconds, and may raise to abandon the work."""
+    predicted = np.empty((len(x), fit.network.widths[-1]))
+    step = int(0.01 / row_cost(fit)) + 1
+    for start in range(0, len(x), step):
+        if start:
+            pulse()
+        predicted[start : start + step] = fit.respond(x[start : start + step])
+    return predicted
+
+
+def measure(fit: Fit, most: int | None = None, pulse: Callable[[], None] = lambda: None) -> list[Measured]:
+    """Predictions for the training points, then for any held-out ones and the formula: `most` of each."""
+    data = fit.data
+
+    def part(rows: str, x: Floats, y: Floats, chosen: Indices) -> Measured:
+        sample = chosen if not most or len(chosen) <= most else chosen[np.arange(most) * len(chosen) // most]
+        x, y = (x, y) if len(sample) == len(x) else (x[sample], y[sample])
+        return Measured(rows, len(chosen), x, y, predict_in_slices(fit, x, pulse))
+
+    training, held = split(data, fit.settings.holdout)
+    parts = [part(TRAINING, data.inputs, data.outputs, training), part(HELD_OUT, data.inputs, data.outputs, held)]
+    if data.recipe:
+        x, y = data.recipe.exact(data.recipe.predictions)
+        parts.append(part(FORMULA, x[:, None], y[:, None], np.arange(len(x))))
+    return [part for part in parts if part.out_of]
+
+
+def rms(values: Floats) -> float:
+    """Safe from overflow and underflow of the squares."""
+    largest = float(np.abs(values).max())
+    return largest * math.sqrt(np.mean(np.square(values / largest))) if 0 < largest < math.inf else largest
+
+
+def _scores(part: Measured, names: tuple[str, ...]) -> Iterator[Score]:
+    for name, y, predicted in zip(names, part.y.T, part.predicted.T, strict=True):
+        errors = predicted - y
+        rmse = rms(errors)
+        r2 = 1 - min(rmse / rms(y - y.mean()), 1e150) ** 2 if y.min() < y.max() else None
+        yield Score(part.rows, len(y), part.out_of, name, rmse, float(np.abs(errors).max()), r2)
+
+
+def scores(fit: Fit, measured: list[Measured] | None = None) -> list[Score]:
+    """A score for each kind of point and each output."""
+    return [score for part in measured or measure(fit) for score in _scores(part, fit.data.y_names)]

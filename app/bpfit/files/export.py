@@ -1,0 +1,66 @@
+"""The export folder: the weights in the original's layout, the whole fit, and how to use them."""
+
+import hashlib
+import re
+from pathlib import Path
+
+from bpfit.core.formula.functions import FUNCTIONS
+from bpfit.core.model import Fit
+from bpfit.files import disk, original, saved
+from bpfit.i18n import _
+
+FIT, README = "fit.bpfit", "README.txt"
+NAMES = (original.WEIGHTS, original.BIAS, original.DATASET, FIT, README)
+
+
+def _definition(activation: str) -> str:
+    function = FUNCTIONS.get(activation)
+    return re.sub(r"\bu\b", "z", function.body or f"{activation}(u)") if function else activation.rpartition("=")[2]
+
+
+def _readme(fit: Fit) -> str:
+    network = fit.network
+    steps = ["a0 = log10(x)" if fit.settings.log_x else "a0 = x"]
+    for layer, activation in enumerate(network.activations, 1):
+        steps.append(f"a{layer} = f(a{layer - 1} · W{layer} − θ{layer}),   f(z) = {_definition(activation)}")
+    last = len(network.widths) - 1
+    output = f"a{last - 1} · W{last} − θ{last}"
+    steps.append(f"y  = 10^({output})" if fit.settings.log_y else f"y  = {output}")
+    text = _(
+        "A {network} network from BPFit, at epoch {epoch}. To predict y from x, in the data's own units:\n\n"
+        "{steps}\n\n"
+        "weights.txt  W1, W2, ... as blocks: a line per neuron of the earlier layer, a value per neuron of the later.\n"
+        "bias.txt     A line per layer: the input layer's zeros, then θ1, θ2, ... Thresholds are subtracted.\n"
+        "dataset.txt  The data.\n"
+        "fit.bpfit    The whole fit, to open in BPFit.\n"
+    )
+    return text.format(network=network, epoch=fit.epoch, steps="\n".join(f"    {step}" for step in steps))
+
+
+def files(fit: Fit, encoded: bytes | None = None) -> dict[str, disk.Content]:
+    return {
+        original.WEIGHTS: original.weights_text(fit),
+        original.BIAS: original.bias_text(fit),
+        original.DATASET: lambda: original.dataset_text(fit.data),
+        FIT: encoded or saved.encode(fit),
+        README: _readme(fit),
+    }
+
+
+def title(fit: Fit) -> str:
+    """A short name for a fit that is a valid file name on every system."""
+    data = fit.data
+    subject = data.recipe.formula if data.recipe else data.source.rpartition(".")[0] or data.source
+    words = re.sub(r"\W+", "-", subject)[:30].strip("-") or "points"
+    return f"{words}_{fit.network}"
+
+
+def to_new_folder(fit: Fit, parent: Path) -> Path:
+    """Export to a folder named after the fit's content, so that the same fit twice makes one folder."""
+    encoded = saved.encode(fit)
+    name = f"{title(fit)}_epoch{fit.epoch}_{hashlib.sha256(encoded).hexdigest()[:8]}"
+    folder = parent / name
+    # Files that are there already stay, with whatever the user has done to them.
+    present = disk.existing(folder, NAMES)
+    disk.write_files(folder, {name: content for name, content in files(fit, encoded).items() if name not in present})
+    return folder

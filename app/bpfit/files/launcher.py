@@ -1,0 +1,100 @@
+"""BPFit's entry on the system's menu: a desktop entry, a Start menu shortcut or an application bundle."""
+
+import os
+import plistlib
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+from bpfit.core.errors import InputError
+from bpfit.files import disk
+from bpfit.resources import ASSETS
+
+_SHORTCUT_SCRIPT = (
+    "$link = (New-Object -ComObject WScript.Shell).CreateShortcut($env:BPFIT_LINK);"
+    "$link.TargetPath = $env:BPFIT_PROGRAM; $link.Arguments = $env:BPFIT_ARGUMENTS;"
+    "$link.IconLocation = $env:BPFIT_ICON; $link.Save()"
+)
+
+
+def _command() -> list[str]:
+    python = Path(sys.executable)
+    if getattr(sys, "frozen", False):
+        return [str(python)]
+    return [str(python.with_name("pythonw.exe") if sys.platform == "win32" else python), "-m", "bpfit"]
+
+
+def _data_home() -> Path:
+    return Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local/share")
+
+
+def _places() -> list[Path]:
+    """The launcher, then anything that comes with it."""
+    if sys.platform == "win32":
+        return [Path(os.environ["APPDATA"]) / "Microsoft/Windows/Start Menu/Programs/BPFit.lnk"]
+    if sys.platform == "darwin":
+        return [Path.home() / "Applications/BPFit Launcher.app"]
+    return [_data_home() / "applications/bpfit.desktop", _data_home() / "mime/packages/bpfit.xml"]
+
+
+def _exec_argument(argument: str) -> str:
+    """Quoted as the Desktop Entry Specification asks: once as an argument, and again as a value."""
+    return '"' + re.sub(r'(["`$\\])', r"\\\1", argument).replace("\\", "\\\\").replace("%", "%%") + '"'
+
+
+def _refresh_menus() -> None:
+    for program, folder in (("update-mime-database", "mime"), ("update-desktop-database", "applications")):
+        if shutil.which(program):
+            subprocess.run([program, _data_home() / folder], capture_output=True, check=False)
+
+
+def _install_desktop_entry(entry: Path, file_type: Path) -> None:
+    template = (ASSETS / "launcher/bpfit.desktop").read_text(encoding="utf-8")
+    disk.write_file(entry, template.format(command=" ".join(map(_exec_argument, _command())), icon=ASSETS / "icon.svg"))
+    disk.write_file(file_type, (ASSETS / "launcher/bpfit.xml").read_bytes())
+    _refresh_menus()
+
+
+def _install_shortcut(link: Path) -> None:
+    program, *arguments = _command()
+    # Paths go by the environment, so that none is ever read as PowerShell.
+    values = {"LINK": link, "PROGRAM": program, "ARGUMENTS": " ".join(arguments), "ICON": ASSETS / "icon.ico"}
+    environment = os.environ | {f"BPFIT_{name}": str(value) for name, value in values.items()}
+    command = ["powershell", "-NoProfile", "-NonInteractive", "-Command", _SHORTCUT_SCRIPT]
+    result = subprocess.run(command, env=environment, capture_output=True, text=True, errors="replace", check=False)
+    if result.returncode:
+        raise InputError(f"Cannot create {link}: {result.stderr.strip()}")
+
+
+def _install_bundle(bundle: Path) -> None:
+    info = {"CFBundleName": "BPFit", "CFBundleExecutable": "bpfit", "CFBundleIconFile": "icon.icns"}
+    disk.write_file(bundle / "Contents/Info.plist", plistlib.dumps(info | {"CFBundlePackageType": "APPL"}))
+    disk.write_file(bundle / "Contents/Resources/icon.icns", (ASSETS / "icon.icns").read_bytes())
+    disk.write_file(script := bundle / "Contents/MacOS/bpfit", f'#!/bin/sh\nexec {shlex.join(_command())} "$@"\n')
+    script.chmod(0o755)
+
+
+def install() -> Path:
+    places = _places()
+    if sys.platform == "win32":
+        _install_shortcut(*places)
+    elif sys.platform == "darwin":
+        _install_bundle(*places)
+    else:
+        _install_desktop_entry(*places)
+    return places[0]
+
+
+def remove() -> Path | None:
+    present = [place for place in _places() if place.exists()]
+    for place in present:
+        if place.is_dir():
+            shutil.rmtree(place)
+        else:
+            place.unlink()
+    if present and sys.platform == "linux":
+        _refresh_menus()
+    return present[0] if present else None

@@ -1,0 +1,184 @@
+"""The .bpfit format, which docs/formats.md describes."""
+
+import base64
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import numpy as np
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from bpfit.core.arrays import Floats
+from bpfit.core.data import Data, Recipe
+from bpfit.core.errors import InputError
+from bpfit.core.model import Ending, Fit
+from bpfit.core.problem import check
+from bpfit.core.scaling import Scale
+from bpfit.core.settings import Settings
+from bpfit.files import disk
+from bpfit.i18n import _
+
+SUFFIX = ".bpfit"
+VERSION = 1
+MAX_BYTES = 1_000_000_000
+_LONGEST_LIST = 10_000
+_PIECE = 3 * 2**16
+
+
+class _Part(BaseModel):
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
+
+
+class _Packed(_Part):
+    """Little-endian doubles. A million numbers load thirty times as fast this way as from digits."""
+
+    base64: list[str]
+
+
+_Numbers = Annotated[list[float] | _Packed, Field(union_mode="left_to_right")]
+
+
+def _pack(array: Floats) -> list[float] | _Packed:
+    if len(array) <= _LONGEST_LIST and np.isfinite(array).all():
+        return list(array.tolist())
+    raw = array.astype("<f8").tobytes()
+    return _Packed(base64=[base64.b64encode(raw[at : at + _PIECE]).decode() for at in range(0, len(raw), _PIECE)])
+
+
+def _unpack(numbers: list[float] | _Packed) -> Floats:
+    if isinstance(numbers, list):
+        return np.array(numbers, float)
+    return np.frombuffer(b"".join(base64.b64decode(piece, validate=True) for piece in numbers.base64), "<f8")
+
+
+class _Column(_Part):
+    name: str
+    centre: float
+    spread: float = Field(ge=0)
+    values: _Numbers
+
+
+class _Axis(_Part):
+    flat: bool
+    """Whether the array has shape (n,), rather than (n, columns)."""
+    columns: list[_Column] = Field(min_length=1)
+
+    @classmethod
+    def of(cls, values: Floats, names: tuple[str, ...], scale: Scale) -> "_Axis":
+        parts = zip(names, scale.centre, scale.spread, values.reshape(len(values), -1).T, strict=True)
+        columns = [_Column(name=n, centre=c, spread=s, values=_pack(v)) for n, c, s, v in parts]
+        return cls(flat=values.ndim == 1, columns=columns)
+
+    def array(self) -> Floats:
+        table = np.column_stack([_unpack(column.values) for column in self.columns])
+        return table[:, 0] if self.flat else table
+
+    def names(self) -> tuple[str, ...]:
+        return tuple(column.name for column in self.columns)
+
+    def scale(self, log: bool) -> Scale:
+        centre, spread = np.array([(column.centre, column.spread) for column in self.columns]).T
+        return Scale(centre, spread, log)
+
+
+class _Data(_Part):
+    source: str
+    formula: Recipe | None
+    x: _Axis
+    y: _Axis
+
+
+class _Layer(_Part):
+    weights: list[list[float]]
+    thresholds: list[float]
+
+
+class _Heading(BaseModel):
+    format: Literal["bpfit"]
+    version: int = Field(ge=1)
+
+
+class _File(_Heading, _Part):
+    settings: Settings
+    epoch: int = Field(ge=0)
+    ending: Ending
+    learning_rate: float | None
+    layers: list[_Layer]
+    training_loss: _Numbers
+    held_out_loss: _Numbers | None
+    data: _Data
+
+
+def encode(fit: Fit) -> bytes:
+    data, (training, held) = fit.data, fit.losses.T
+    file = _File(
+        format="bpfit",
+        version=VERSION,
+        settings=fit.settings,
+        epoch=fit.epoch,
+        ending=fit.ending,
+        learning_rate=fit.learning_rate,
+        layers=[_Layer(weights=m[:-1].tolist(), thresholds=m[-1].tolist()) for m in fit.network.matrices(fit.weights)],
+        training_loss=_pack(training),
+        held_out_loss=None if np.isnan(held).all() else _pack(held),
+        data=_Data(
+            source=data.source,
+            formula=data.recipe,
+            x=_Axis.of(data.x, data.x_names, fit.x_scale),
+            y=_Axis.of(data.y, data.y_names, fit.y_scale),
+        ),
+    )
+    return file.model_dump_json(indent=1).encode() + b"\n"
+
+
+def _build(file: _File) -> Fit:
+    settings, x, y = file.settings, file.data.x, file.data.y
+    data = Data.of(
+        x.array(), y.array(), x_names=x.names(), y_names=y.names(), recipe=file.data.formula, source=file.data.source
+    )
+    network = check(data, settings)
+    matrices = [np.array([*layer.weights, layer.thresholds]) for layer in file.layers]
+    if [matrix.shape for matrix in matrices] != [matrix.shape for matrix in network.matrices(np.empty(network.size))]:
+        raise InputError(_("its weights do not suit a {network} network").format(network=network))
+    training = _unpack(file.training_loss)
+    held = np.full(len(training), np.nan) if file.held_out_loss is None else _unpack(file.held_out_loss)
+    if file.epoch > settings.epochs or len(training) != file.epoch + 1 or (data.recipe and not data.is_curve):
+        raise InputError(_("its parts do not agree with each other"))
+    return Fit(
+        settings=settings,
+        data=data,
+        x_scale=x.scale(settings.log_x),
+        y_scale=y.scale(settings.log_y),
+        weights=np.concatenate([matrix.ravel() for matrix in matrices]),
+        epoch=file.epoch,
+        ending=file.ending,
+        losses=np.column_stack([training, held]),
+        learning_rate=file.learning_rate,
+    )
+
+
+def _cause(error: ValueError) -> str:
+    if not isinstance(error, ValidationError):
+        return str(error)
+    first: Any = error.errors(include_input=False)[0]
+    place = ".".join(map(str, first["loc"][:4]))[:80]
+    return f"{place}: {first['msg']}" if place else str(first["msg"])
+
+
+def decode(content: bytes, name: str) -> Fit:
+    content = content.removeprefix(b"\xef\xbb\xbf")  # Notepad's mark
+    try:
+        if (version := _Heading.model_validate_json(content).version) <= VERSION:
+            return _build(_File.model_validate_json(content))
+    except ValueError as error:
+        problem = _("{name} is damaged, or is not a BPFit file ({cause})")
+        raise InputError(problem.format(name=name, cause=_cause(error))) from None
+    problem = _("{name} was saved by a newer BPFit (format {version}); update BPFit to open it")
+    raise InputError(problem.format(name=name, version=version))
+
+
+def save(fit: Fit, path: Path) -> None:
+    disk.write_file(path, encode(fit))
+
+
+def load(path: Path) -> Fit:
+    return decode(disk.read_bytes(path, MAX_BYTES), path.name)
