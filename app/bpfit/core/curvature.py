@@ -58,7 +58,9 @@ class Curvature:
 
     def _factorise(self, ridge: float) -> Steps[bool]:
         for rows in slices(self._size, self._size**2):
-            if not kernels.factorise(self._matrix, ridge, self._size, self._stride, self._factor, rows.start, rows.stop):
+            if not kernels.factorise(
+                self._matrix, ridge, self._size, self._stride, self._factor, rows.start, rows.stop
+            ):
                 return False
             yield
         return True

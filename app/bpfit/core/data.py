@@ -34,7 +34,12 @@ class Recipe(Options):
     """Data made from a formula. The defaults are the original's sine."""
 
     formula: Annotated[
-        str, Option(N_("Formula"), N_("The curve to learn, as a formula in x, such as exp(-x^2)*cos(3x)."), _read_curve)
+        str,
+        Option(
+            N_("Formula"),
+            N_("The curve to learn, as a formula in x, such as exp(-x^2)*cos(3x)."),
+            _read_curve,
+        ),
     ] = "sin(x)"
     start: Annotated[str, Option(N_("From"), N_("The first x. It can be a formula, such as -2pi."), _read_end)] = "-2pi"
     stop: Annotated[str, Option(N_("To"), N_("The end of the range, which is itself left out."), _read_end)] = "2pi"
@@ -107,7 +112,9 @@ def as_columns(array: Floats) -> Floats:
 def _names(given: tuple[str, ...], axis: str, array: Floats) -> tuple[str, ...]:
     count = as_columns(array).shape[1]
     if given and len(given) != count:
-        raise InputError(_("{name} has {count} column(s) but {names} name(s)").format(name=axis, count=count, names=len(given)))
+        raise InputError(
+            _("{name} has {count} column(s) but {names} name(s)").format(name=axis, count=count, names=len(given))
+        )
     return given or ((axis,) if count == 1 else tuple(f"{axis}{number + 1}" for number in range(count)))
 
 

@@ -72,7 +72,15 @@ def measure(layers: Any, work: Floats, row: int, loss: int, y: Floats, sample: i
 
 @inlined
 def learn_samples(
-    run: Any, layers: Any, weights: Floats, work: Floats, x: Floats, y: Floats, order: Any, stop: int, rate: float
+    run: Any,
+    layers: Any,
+    weights: Floats,
+    work: Floats,
+    x: Floats,
+    y: Floats,
+    order: Any,
+    stop: int,
+    rate: float,
 ) -> None:
     """Plain BP: one update per sample."""
     total = run.training_loss

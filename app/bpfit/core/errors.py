@@ -4,6 +4,11 @@
 class InputError(ValueError):
     """Bad data, a bad setting or a bad file."""
 
+    @property
+    def problem(self) -> str:
+        """The message, for a place where it is already clear which option is meant."""
+        return str(self)
+
 
 class DivergedError(ValueError):
     """Training blew up."""

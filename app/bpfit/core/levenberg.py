@@ -17,7 +17,7 @@ from bpfit.core.options import AUTO
 from bpfit.core.problem import Problem
 from bpfit.core.settings import Settings
 
-T = dict(first=1e-9, rise=3., fall=10., damp=1e-3, settled=1e-4, patience=3)
+T = dict(first=1e-9, rise=3.0, fall=10.0, damp=1e-3, settled=1e-4, patience=3)
 _SLICE_SECONDS = 0.005
 
 
@@ -29,8 +29,8 @@ class Levenberg:
         self._losses = losses
         self._curvature = Curvature(network)
         self._bayesian = settings.weight_decay == AUTO
-        decay = T['first'] if self._bayesian else float(settings.weight_decay)
-        self.restore(-1, np.append(start, [math.nan, T['damp'] * count, decay * count, 0]))
+        decay = T["first"] if self._bayesian else float(settings.weight_decay)
+        self.restore(-1, np.append(start, [math.nan, T["damp"] * count, decay * count, 0]))
 
     def state(self) -> Floats:
         return np.append(self._weights, [self._squares, self._damping, self._decay, self._quiet])
@@ -63,13 +63,19 @@ class Levenberg:
 
     def _iterate(self) -> Steps[Ending | None]:
         """One epoch. The state changes only at its very end, so an unfinished one leaves no trace."""
-        weights, squares, damping, decay, quiet = self._weights, self._squares, self._damping, self._decay, self._quiet
+        weights, squares, damping, decay, quiet = (
+            self._weights,
+            self._squares,
+            self._damping,
+            self._decay,
+            self._quiet,
+        )
         if self.epoch < 0:
             squares = yield from self._sum_of_squares(weights, self._x, self._y)
         else:
             if not math.isfinite(squares):
                 return Ending.DIVERGED
-            if quiet >= T['patience']:
+            if quiet >= T["patience"]:
                 return Ending.CONVERGED
             yield from self._curvature.measure(weights, self._x, self._y)
             if self._bayesian and self.epoch > 0:
@@ -86,14 +92,23 @@ class Levenberg:
                 damping, growth = damping * growth, growth * 2
                 if not damping < 1e20 * self._curvature.largest:
                     return Ending.CONVERGED  # not even the shortest step goes downhill
-            damping = max(damping * max(1 / T['fall'], 1 - (2 * min(fall / promised, 1) - 1) ** 3), 1e-30)
-            steady = fall < T['settled'] * before and abs(decay - self._decay) <= 0.1 * decay
+            damping = max(damping * max(1 / T["fall"], 1 - (2 * min(fall / promised, 1) - 1) ** 3), 1e-30)
+            steady = fall < T["settled"] * before and abs(decay - self._decay) <= 0.1 * decay
             quiet = quiet + 1 if steady else 0
         held = yield from self._sum_of_squares(weights, *self._held)
-        self._weights, self._squares, self._damping, self._decay, self._quiet = weights, squares, damping, decay, quiet
+        self._weights, self._squares, self._damping, self._decay, self._quiet = (
+            weights,
+            squares,
+            damping,
+            decay,
+            quiet,
+        )
         self.epoch += 1
         objective = (squares + decay * (weights @ weights)) / (2 * len(self._x))
-        self._losses[self.epoch] = objective, held / (2 * len(self._held[0])) if len(self._held[0]) else math.nan
+        self._losses[self.epoch] = (
+            objective,
+            held / (2 * len(self._held[0])) if len(self._held[0]) else math.nan,
+        )
         return None
 
     def _estimate_decay(self) -> Steps[float]:
@@ -105,7 +120,7 @@ class Levenberg:
         determined = yield from self._curvature.determined(self._decay)
         noise = self._squares / max(self._y.size - determined, 0.1)
         estimate = noise * determined / max(float(self._weights @ self._weights), 1e-30)
-        return max(min(estimate, T['rise'] * self._decay), 1e-20)
+        return max(min(estimate, T["rise"] * self._decay), 1e-20)
 
     def unseen_errors(self) -> Steps[Floats]:
         """Each training row's error had it been left out, from the fit's leverages and with no retraining."""

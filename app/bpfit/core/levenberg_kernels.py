@@ -10,7 +10,9 @@ from bpfit.core.machine.operations import add_product, dots, matrix, outer_rows,
 
 
 @inlined
-def differentiate(layers: Any, weights: Floats, work: Floats, rows: int, output: int, jacobian: Floats, stride: int) -> None:
+def differentiate(
+    layers: Any, weights: Floats, work: Floats, rows: int, output: int, jacobian: Floats, stride: int
+) -> None:
     """Fill rows of the Jacobian J = ∂ŷ/∂w for one output, by BP from δ = 1 at that output."""
     top = layers[len(layers) - 1]
     for row in range(rows):
@@ -100,7 +102,13 @@ def invert(u: Floats, size: int, stride: int, inverse: Floats, first: int, last:
         for left in range(0, row, 8 * LANES):  # V is zero above each stripe of columns
             above = transposed(matrix(u, left * stride + row, stride))
             stripe = matrix(inverse, left * stride + left, stride)
-            add_product(matrix(inverse, at + left, stride), -1.0, above, stripe, (1, row - left, min(8 * LANES, row - left)))
+            add_product(
+                matrix(inverse, at + left, stride),
+                -1.0,
+                above,
+                stripe,
+                (1, row - left, min(8 * LANES, row - left)),
+            )
         scale = 1 / u[at + row]
         for column in range(row + 1):
             inverse[at + column] *= scale
@@ -127,7 +135,12 @@ def leverages(
             differentiate(layers, weights, work, rows, output, jacobian, stride)
             for left in range(0, size, 2 * LANES):
                 shape = rows, min(size, left + 2 * LANES), min(2 * LANES, size - left)
-                product(matrix(scratch, left, stride), matrix(jacobian, 0, stride), matrix(factor, left, stride), shape)
+                product(
+                    matrix(scratch, left, stride),
+                    matrix(jacobian, 0, stride),
+                    matrix(factor, left, stride),
+                    shape,
+                )
             for row in range(rows):
                 projected = matrix(scratch, row * stride, 0)
                 dots(matrix(scratch, block * stride, 0), projected, projected, (1, size, 1))

@@ -4,7 +4,6 @@ import enum
 from dataclasses import dataclass, field
 from functools import cached_property
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from bpfit.core.arrays import Floats

@@ -21,7 +21,11 @@ class OptionError(InputError):
 
     def __init__(self, name: str, problem: str) -> None:
         super().__init__(f"{name}: {problem}")
-        self.name, self.problem = name, problem
+        self.name = name
+
+    @property
+    def problem(self) -> str:
+        return str(self).removeprefix(f"{self.name}: ")
 
 
 @dataclass(frozen=True)

@@ -71,7 +71,10 @@ def measure(fit: Fit, most: int | None = None, pulse: Callable[[], None] = lambd
         return Measured(rows, len(chosen), x, y, predict_in_slices(fit, x, pulse))
 
     training, held = split(data, fit.settings.holdout)
-    parts = [part(TRAINING, data.inputs, data.outputs, training), part(HELD_OUT, data.inputs, data.outputs, held)]
+    parts = [
+        part(TRAINING, data.inputs, data.outputs, training),
+        part(HELD_OUT, data.inputs, data.outputs, held),
+    ]
     if data.recipe:
         x, y = data.recipe.exact(data.recipe.predictions)
         parts.append(part(FORMULA, x[:, None], y[:, None], np.arange(len(x))))

@@ -113,7 +113,7 @@ class Settings(Options):
         float | Literal["auto"],
         Option(
             N_("Learning rate"),
-            N_("The size of each update. Too small learns slowly; too large never settles. auto suits it to the network."),
+            N_("The size of each update. Too small learns slowly; too large never settles. auto finds a safe one."),
             real(N_("a number above 0, or auto"), lambda rate: rate > 0, auto=True),
         ),
     ] = "auto"
@@ -127,7 +127,8 @@ class Settings(Options):
         ),
     ] = "decay"
     epochs: Annotated[
-        int, Option(N_("Epochs"), N_("How many times training goes through all the points."), whole(1, MAX_EPOCHS))
+        int,
+        Option(N_("Epochs"), N_("How many times training goes through all the points."), whole(1, MAX_EPOCHS)),
     ] = 520
     batch_size: Annotated[
         int,

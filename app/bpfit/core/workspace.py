@@ -67,5 +67,5 @@ class Workspace:
         """The outputs for scaled inputs x, a row each."""
         self.weights[self.places] = weights
         y = np.empty((len(x), self.network.widths[-1]))
-        kernels.predict(self.layers, self.weights, self.work, self.block, np.require(x, float, "CW"), y)
+        kernels.predict(self.layers, self.weights, self.work, self.block, np.require(x, float, ["C", "W"]), y)
         return y

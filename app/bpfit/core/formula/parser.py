@@ -35,9 +35,7 @@ class FormulaError(InputError):
     def __init__(self, problem: str, text: str, position: int) -> None:
         pointed = f"{text[max(0, position - 20) : position]}▸{text[position : position + 20]}"
         super().__init__(
-            _("{problem} (character {number}: {pointed})").format(
-                problem=problem, number=position + 1, pointed=pointed
-            )
+            _("{problem} (character {number}: {pointed})").format(problem=problem, number=position + 1, pointed=pointed)
         )
         self.position = position
 

@@ -27,21 +27,21 @@ def _polynomial(x: Lanes, coefficients: Sequence[float]) -> Lanes:
     return terms[0]
 
 
-def _exp_parts(x: Lanes) -> tuple[Lanes, Lanes]:
-    """2ⁿ⁻¹ and 2(eʳ − 1), where x = n·ln 2 + r. Halving the power lets it reach both 0 and overflow."""
+def _exp_parts(x: Lanes, less: int) -> tuple[Lanes, Lanes]:
+    """2ⁿ⁻¹ and 2(eʳ − less), where x = n·ln 2 + r. Halving the power lets it reach both 0 and overflow."""
     rounded = x.times_plus(1 / math.log(2), _ROUNDER + 1022)
     n = rounded - (_ROUNDER + 1022)
     r = n.times_plus(-_LN2[1], n.times_plus(-_LN2[0], x))
-    return rounded.bits(("shl", 52)), _polynomial(r, [0, *(2 / math.factorial(k) for k in range(1, 14))])
+    return rounded.bits(("shl", 52)), _polynomial(r, [2 - 2 * less, *(2 / math.factorial(k) for k in range(1, 14))])
 
 
 def exp(x: Lanes) -> Lanes:
-    power, rest = _exp_parts(x.at_least(-708.5).at_most(710))
-    return power.times_plus(rest, power + power)
+    power, rest = _exp_parts(x.at_least(-708.5).at_most(710), less=0)
+    return power * rest
 
 
 def tanh(x: Lanes) -> Lanes:
-    power, rest = _exp_parts(x.instruction("fabs").at_most(20) * -2)
+    power, rest = _exp_parts(x.instruction("fabs").at_most(20) * -2, less=1)
     below_one = power.times_plus(rest, power.times_plus(2, -1))  # e⁻²ˣ − 1, with no cancellation near 0
     return (below_one / (below_one + 2)).instruction("copysign", x)
 

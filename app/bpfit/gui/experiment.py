@@ -1,0 +1,215 @@
+"""The one owner of the window's state: the data, the settings and the epoch shown."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+from PySide6.QtCore import QObject, Signal
+
+from bpfit.core.data import Data, Recipe
+from bpfit.core.errors import InputError
+from bpfit.core.model import Ending, Fit
+from bpfit.core.problem import check
+from bpfit.core.settings import MAX_EPOCHS, Settings
+from bpfit.gui.history import History, Setup
+from bpfit.gui.messages import Frame, Request
+from bpfit.gui.worker import Worker
+
+END = MAX_EPOCHS
+
+
+class Experiment(QObject):
+    changed = Signal()
+    """The data or the settings are new."""
+    shown = Signal()
+    """`frame` is new."""
+    paced = Signal()
+    """`running` or `pace` may be new."""
+    failed = Signal(Exception)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.history = History(Setup(Recipe().data(), Settings.of()))
+        self.frame: Frame | None = None
+        """The latest picture. After a change it stays until the next is ready."""
+        self.obstacle = ""
+        """Why the data cannot be trained on, as when only one point is drawn."""
+        self.playing, self.pace = False, 1.0
+        self._epoch, self._origin = 0, self.setup.origin
+        self._newest = self._oldest_wanted = 0
+        self._takers: list[Callable[[Fit], object]] = []
+        self._worker = Worker()
+        self._worker.reported.connect(self._receive)
+        self._worker.failed.connect(self._fail)
+        self._worker.start()
+
+    def close(self) -> None:
+        self._forget_reports()
+        self._worker.stop()
+
+    @property
+    def setup(self) -> Setup:
+        return self.history.now
+
+    @property
+    def data(self) -> Data:
+        return self.setup.data
+
+    @property
+    def settings(self) -> Settings:
+        return self.setup.settings
+
+    @property
+    def fit(self) -> Fit | None:
+        return self.frame.fit if self.frame else None
+
+    @property
+    def current(self) -> bool:
+        """Whether the picture answers the latest request."""
+        return bool(self.frame and self.frame.request.number == self._newest and self.frame.arrived)
+
+    @property
+    def running(self) -> bool:
+        """Whether the epoch is moving on, by play or by a long retrain."""
+        return self.playing or bool(self.frame and not self.frame.arrived and self._wanted(self.frame))
+
+    def with_fit(self, use: Callable[[Fit], object]) -> None:
+        """Hand over the fit shown: at once, or with the next picture if a change has outdated this one."""
+        fit = self.fit
+        if fit and (self.current or (self.running and fit.settings == self.settings and fit.data is self.data)):
+            use(fit)
+        elif not self.obstacle:
+            self._takers.append(use)
+
+    # Changes. One that is refused raises InputError and leaves the run alone.
+
+    def change(self, gesture: object = None, **values: Any) -> None:
+        if (settings := self.settings.changed(**values)) != self.settings:
+            if not self.obstacle:
+                check(self.data, settings)
+            self.adopt(replace(self.setup, settings=settings, stored=None), gesture=gesture)
+
+    def reset(self) -> None:
+        self.change(**dict(Settings.of()))
+
+    def new_seed(self) -> None:
+        self.change(seed=(self.settings.seed + 1) % 2**32)
+
+    def adopt(self, setup: Setup, epoch: int | None = None, gesture: object = None) -> None:
+        """Take on new data or settings, and retrain: to `epoch` and stay there, or else as before."""
+        self.history.record(setup, gesture)
+        if epoch is not None:
+            self._stop_at(epoch)
+        self._retrain()
+
+    def open(self, fit: Fit) -> None:
+        self.adopt(Setup(fit.data, fit.settings, fit), END)
+
+    def undo(self) -> None:
+        self.history.undo()
+        self._retrain()
+
+    def redo(self) -> None:
+        self.history.redo()
+        self._retrain()
+
+    def _retrain(self) -> None:
+        try:
+            check(self.data, self.settings)
+            self.obstacle = ""
+        except InputError as error:
+            self.obstacle = str(error)
+        if self.setup.stored or self.obstacle:
+            self._stop_at(END)
+        # Another data set's curve would mean nothing here; edited points keep theirs until the next is ready.
+        if self.obstacle or (self.frame and self.setup.origin is not self._origin):
+            self.frame = None
+            self._forget_reports()
+        self._ask()
+        self.changed.emit()
+        if not self.frame:
+            self.shown.emit()
+
+    # The timeline
+
+    def play(self) -> None:
+        self._go(0 if self._epoch == END and not self.running else self._shown_epoch(), playing=True)
+
+    def restart(self) -> None:
+        self._go(0, playing=True)
+
+    def pause(self) -> None:
+        if self.running:
+            self._go(self._shown_epoch(), playing=False)
+
+    def toggle(self) -> None:
+        (self.pause if self.running else self.play)()
+
+    def seek(self, epoch: int) -> None:
+        self._go(epoch, playing=False)
+
+    def step(self, epochs: int) -> None:
+        # From the epoch asked for, so that no press of a held key is lost while the picture catches up.
+        here = self._shown_epoch() if self.running or self._epoch == END else self._epoch
+        self.seek(min(max(0, here + epochs), END))
+
+    def set_pace(self, pace: float) -> None:
+        self.pace = pace
+        self._ask() if self.playing else self.paced.emit()
+
+    def _shown_epoch(self) -> int:
+        return self.frame.fit.epoch if self.frame else 0
+
+    def _go(self, epoch: int, playing: bool) -> None:
+        if self.obstacle:
+            return
+        self._stop_at(epoch)
+        self.playing = playing
+        if self.setup.stored:
+            self.adopt(replace(self.setup, stored=None))
+        else:
+            self._ask()
+
+    def _stop_at(self, epoch: int) -> None:
+        if self.running:
+            self._forget_reports()
+        self._epoch, self.playing = epoch, False
+
+    # The worker
+
+    def _forget_reports(self) -> None:
+        """Signals that are already queued still arrive."""
+        self._oldest_wanted = self._newest + 1
+
+    def _wanted(self, frame: Frame) -> bool:
+        return frame.request.number >= self._oldest_wanted
+
+    def _ask(self) -> None:
+        self._newest += 1
+        self._origin = self.setup.origin
+        pace = self.pace if self.playing else 0
+        request = Request(self._newest, self.data, self.settings, self._epoch, pace, self.setup.stored)
+        self._worker.ask(None if self.obstacle else request)
+        self.paced.emit()
+
+    def _receive(self, frame: Frame) -> None:
+        if not self._wanted(frame):
+            return
+        self.frame = frame
+        if self.current and frame.fit.ending is not Ending.STOPPED:
+            # A paused run that blows up early keeps its place, so that mending the rate returns there.
+            if self.playing or frame.fit.epoch >= self._epoch or frame.fit.ending is not Ending.DIVERGED:
+                self._epoch, self.playing = END, False
+        elif self.current and self.playing:
+            self._epoch = frame.fit.epoch
+        self.shown.emit()
+        self.paced.emit()
+        takers, self._takers = self._takers, []
+        for use in takers:
+            self.with_fit(use)
+
+    def _fail(self, request: Request, error: Exception) -> None:
+        if request.number == self._newest:
+            self._stop_at(self._epoch)
+            self.paced.emit()
+            self.failed.emit(error)

@@ -1,0 +1,76 @@
+"""Every command, with its place in the menus and its shortcut."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, NamedTuple
+
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QMenu
+
+from bpfit.gui.experiment import END
+from bpfit.i18n import _
+
+if TYPE_CHECKING:
+    from bpfit.gui.window import Window
+
+
+class Command(NamedTuple):
+    name: str
+    text: str
+    shortcut: str
+    act: Callable[..., object]
+    switch: bool = False
+    """Whether it turns something on and off. If so, `act` is told which."""
+
+
+def _table(window: "Window") -> dict[str, list[Command | QMenu | None]]:
+    experiment, exporter, layers = window.experiment, window.exporter, window.panel.settings.layers
+    return {
+        _("&File"): [
+            Command("export", _("&Export weights"), "Ctrl+E", exporter.weights),
+            Command("export_folder", _("Choose the export &folder…"), "Ctrl+Shift+F", exporter.choose_folder),
+            None,
+            Command("quit", _("&Quit"), "Ctrl+Q", window.close),
+        ],
+        _("&Edit"): [
+            Command("undo", _("&Undo"), "Ctrl+Z", experiment.undo),
+            Command("redo", _("&Redo"), "Ctrl+Shift+Z; Ctrl+Y", experiment.redo),
+            None,
+            Command("add_layer", _("&Add a layer"), "Ctrl+L", layers.add),
+            Command("remove_layer", _("Remove the last &layer"), "Ctrl+Shift+L", layers.remove),
+            Command("new_seed", _("&New seed"), "Ctrl+R", experiment.new_seed),
+            Command("defaults", _("&Default settings"), "Ctrl+Shift+D", experiment.reset),
+        ],
+        _("&Train"): [
+            Command("play", _("&Play or pause"), "F5", experiment.toggle),
+            Command("restart", _("&Restart"), "Shift+F5", experiment.restart),
+            Command("step_back", _("One epoch &back"), "F6", lambda: experiment.step(-1)),
+            Command("step", _("One epoch &on"), "F7", lambda: experiment.step(1)),
+            Command("finish", _("To the &end"), "F8", lambda: experiment.seek(END)),
+        ],
+        _("&View"): [
+            Command("home", _("&Home view"), "Ctrl+0", window.canvas.go_home),
+            Command("actual_size", _("&Actual size (1000 × 800)"), "Ctrl+1", window.show_actual_size),
+        ],
+        _("&Help"): [],
+    }
+
+
+def build(window: "Window") -> dict[str, QAction]:
+    actions = {}
+    for title, entries in _table(window).items():
+        menu = window.menuBar().addMenu(title)
+        for entry in entries:
+            if entry is None:
+                menu.addSeparator()
+            elif isinstance(entry, QMenu):
+                menu.addMenu(entry)
+            else:
+                actions[entry.name] = action = menu.addAction(entry.text)
+                action.setShortcuts(QKeySequence.listFromString(entry.shortcut))
+                action.setAutoRepeat(entry.name in ("undo", "redo", "step", "step_back"))
+                action.setCheckable(entry.switch)
+                if entry.switch:
+                    action.toggled.connect(entry.act)
+                else:
+                    action.triggered.connect(lambda _checked=False, act=entry.act: act())
+    return actions

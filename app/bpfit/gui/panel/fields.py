@@ -1,0 +1,196 @@
+"""An editor for each kind of option, with its label beside it and its mistakes beneath."""
+
+from collections.abc import Callable
+from typing import Any
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QCheckBox, QComboBox, QWidget
+
+from bpfit.core.errors import InputError
+from bpfit.core.options import Option, as_text, switch
+from bpfit.gui.widgets import Choice, Entry, LogSlider, column, describe, label, row, tooltip
+from bpfit.i18n import _
+
+Commit = Callable[[Any, object], None]
+"""Takes a value and the gesture that it is part of, if any. It raises InputError to refuse."""
+
+LABEL_WIDTH = 104
+
+
+class Field(QWidget):
+    finished = Signal()
+    """An edit is complete, so the focus can go back to the canvas."""
+
+    def __init__(self, option: Option, commit: Commit) -> None:
+        super().__init__()
+        self.option, self._commit = option, commit
+        self.caption = label(_(option.label), "dim", wrap=True)
+        self.caption.setFixedWidth(LABEL_WIDTH)
+        self.problem = label(role="error", wrap=True)
+        self.problem.hide()
+        self._editors: list[QWidget] = []
+        self._value: Any = None
+
+    def arrange(self, *editors: QWidget) -> None:
+        """Lay out the editors; the first one stretches."""
+        self._editors = list(editors)
+        for editor in editors:
+            describe(editor, editor.accessibleName() or _(self.option.label), _(self.option.help))
+        self.setToolTip(tooltip(_(self.option.help)))
+        self.setLayout(column(row(self.caption, *editors, grow=editors[0]), self.problem, spacing=3))
+
+    def commit(self, value: Any, gesture: object = None) -> bool:
+        try:
+            self._commit(value, gesture)
+        except InputError as error:
+            self.complain(error.problem)
+            return False
+        self.complain("")
+        return True
+
+    def complain(self, problem: str) -> None:
+        if problem or self.problem.text():
+            self.problem.setText(problem)
+            self.problem.setVisible(bool(problem))
+            for editor in self._editors:
+                editor.setProperty("wrong", bool(problem))
+                editor.style().polish(editor)
+
+    def show_value(self, value: Any, why_unused: str = "") -> None:
+        if value != self._value or why_unused:
+            self._value = value
+            self.revert()
+        if bool(why_unused) == self.isEnabled() or why_unused:
+            self.setEnabled(not why_unused)
+            for widget in (self, *self._editors):
+                widget.setToolTip(tooltip(why_unused or _(self.option.help)))
+
+    def revert(self) -> None:
+        self.complain("")
+        self.display(self._value)
+
+    def display(self, value: Any) -> None:
+        raise NotImplementedError
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Escape:
+            self.revert()
+            self.finished.emit()
+        else:
+            super().keyPressEvent(event)
+
+    def new_entry(self, width: int = 0) -> Entry:
+        """A text field that commits on Enter or on leaving. A wrong entry stays, to be corrected."""
+        entry = Entry()
+        if width:
+            entry.setFixedWidth(width)
+
+        def commit(leave: bool) -> None:
+            if entry.isModified() and not self.commit(entry.text()):
+                return
+            if entry.isModified():
+                self.revert()
+            if leave:
+                self.finished.emit()
+
+        entry.returnPressed.connect(lambda: commit(leave=True))
+        entry.editingFinished.connect(lambda: commit(leave=False))
+        return entry
+
+
+def _show_text(entry: Entry, text: str) -> None:
+    entry.setText(text)
+    entry.setCursorPosition(0)
+
+
+class TextField(Field):
+    def __init__(self, option: Option, commit: Commit, *extras: QWidget) -> None:
+        super().__init__(option, commit)
+        self.entry = self.new_entry()
+        self.arrange(self.entry, *extras)
+
+    def display(self, value: Any) -> None:
+        _show_text(self.entry, as_text(value))
+
+
+class SwitchField(Field):
+    def __init__(self, option: Option, commit: Commit) -> None:
+        super().__init__(option, commit)
+        self.box = QCheckBox()
+        self.box.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.box.clicked.connect(self._toggle)
+        self.arrange(self.box)
+
+    def _toggle(self, on: bool) -> None:
+        self.commit(on)
+        self.display(self._value)
+        if not self.box.hasFocus():
+            self.finished.emit()
+
+    def display(self, value: Any) -> None:
+        self.box.setChecked(value)
+
+
+class ChoiceField(Field):
+    """A list of names. If `typed`, any other text can be entered as well."""
+
+    def __init__(self, option: Option, commit: Commit, typed: bool = False) -> None:
+        super().__init__(option, commit)
+        self.list = Choice()
+        self.list.addItems(option.choices)
+        self.entry = self.new_entry() if typed else None
+        if self.entry:
+            self.list.setLineEdit(self.entry)
+            self.list.setCompleter(None)  # type: ignore[arg-type]
+            self.list.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
+            self.list.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.list.textActivated.connect(self._choose)
+        self.list.closed.connect(self.finished)
+        self.arrange(self.list)
+
+    def _choose(self, name: str) -> None:
+        self.commit(name)
+        self.display(self._value)
+
+    def display(self, value: Any) -> None:
+        self.list.setCurrentIndex(self.list.findText(as_text(value)))
+        if self.entry:
+            _show_text(self.entry, as_text(value))
+
+
+def two_digits(number: float) -> float:
+    return float(f"{number:.2g}")
+
+
+class SliderField(Field):
+    """A logarithmic slider beside a typed value, which may go beyond the slider's ends."""
+
+    def __init__(
+        self, option: Option, commit: Commit, low: float, high: float, *extras: QWidget, whole: bool = True
+    ) -> None:
+        super().__init__(option, commit)
+        self.slider, self.entry = LogSlider(low, high), self.new_entry(64)
+        self.entry.setAlignment(Qt.AlignmentFlag.AlignRight)
+        self._drag = object()
+        self.slider.moved.connect(lambda number: self._slide(two_digits(round(number) if whole else number)))
+        self.slider.sliderReleased.connect(self._release)
+        self.arrange(self.slider, self.entry, *extras)
+
+    def _slide(self, number: float) -> None:
+        self.commit(number, self._drag)
+
+    def _release(self) -> None:
+        self._drag = object()
+        self.finished.emit()
+
+    def display(self, value: Any) -> None:
+        _show_text(self.entry, as_text(value))
+        if not isinstance(value, str):
+            self.slider.show_number(value)
+
+
+def plain_field(option: Option, commit: Commit) -> Field:
+    if option.read is switch:
+        return SwitchField(option, commit)
+    return ChoiceField(option, commit) if option.choices else TextField(option, commit)

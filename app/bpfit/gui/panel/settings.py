@@ -1,0 +1,87 @@
+"""The controls of the settings, built from their declarations."""
+
+from typing import Any
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QWidget
+
+from bpfit.core.options import AUTO
+from bpfit.core.settings import Settings
+from bpfit.gui.experiment import Experiment
+from bpfit.gui.panel.fields import ChoiceField, Field, SliderField, plain_field
+from bpfit.gui.panel.layers import Layers
+from bpfit.gui.panel.sections import Fold, section
+from bpfit.gui.widgets import after_click, button, column, label, row
+from bpfit.i18n import _
+
+
+class SettingsEditor(QWidget):
+    finished = Signal()
+
+    def __init__(self, experiment: Experiment) -> None:
+        super().__init__()
+        self._experiment = experiment
+        self.layers = Layers(experiment)
+        self.layers.finished.connect(self.finished)
+        self.fields = {name: self._field(name) for name in Settings.options() if name != "hidden"}
+        rest = dict(self.fields)
+        self.auto = button(_("Auto rate"), self._toggle_auto, _("Suit the learning rate to the network and the data"))
+        self.auto.setCheckable(True)
+        self.seed = button(_("New seed"), experiment.new_seed, _("Train again from other starting weights"))
+        self.defaults = button(_("Defaults"), experiment.reset, _("Return to the original's settings"), "link")
+        for each in (self.auto, self.seed, self.defaults):
+            after_click(each, self.finished)
+        network = section(_("Network"), self.layers, rest.pop("activation"), beside=self.layers.add_button)
+        training = [rest.pop(name) for name in ("optimizer", "learning_rate", "epochs")]
+        self._changed = label(role="dim")
+        self._rare = list(rest)
+        self.more = Fold(_("More"), _("Show or hide the rarer settings"), *rest.values(), beside=self._changed)
+        training_section = section(_("Training"), *training, row(self.auto, self.seed), beside=self.defaults)
+        self.setLayout(column(network, training_section, self.more, spacing=14))
+        experiment.changed.connect(self._refresh)
+        experiment.shown.connect(self._refresh_rate)
+        self._refresh()
+
+    def _field(self, name: str) -> Field:
+        def commit(value: Any, gesture: object) -> None:
+            self._experiment.change(gesture, **{name: value})
+
+        option = Settings.options()[name]
+        field: Field
+        if name == "learning_rate":
+            field = SliderField(option, commit, 1e-4, 10, whole=False)
+        elif name == "epochs":
+            field = SliderField(option, commit, 1, 1e5)
+        elif name in ("activation", "loss"):
+            field = ChoiceField(option, commit, typed=True)
+        else:
+            field = plain_field(option, commit)
+        field.finished.connect(self.finished)
+        return field
+
+    def _rate(self) -> float | str:
+        """The rate in force: the one that auto chose, once a run has reported it."""
+        rate, fit = self._experiment.settings.learning_rate, self._experiment.fit
+        return (fit and fit.learning_rate) or rate if rate == AUTO else rate
+
+    def _toggle_auto(self) -> None:
+        automatic = self._experiment.settings.learning_rate == AUTO
+        self._experiment.change(learning_rate=self._rate() if automatic else AUTO)
+        self._refresh_rate()
+
+    def _refresh_rate(self) -> None:
+        settings = self._experiment.settings
+        why_unused = settings.why_unused("learning_rate")
+        self.fields["learning_rate"].show_value("–" if why_unused else self._rate(), why_unused)
+        self.auto.setChecked(settings.learning_rate == AUTO)
+        self.auto.setEnabled(not why_unused)
+
+    def _refresh(self) -> None:
+        settings = self._experiment.settings
+        for name, field in self.fields.items():
+            if name != "learning_rate":
+                field.show_value(getattr(settings, name), settings.why_unused(name))
+        self._refresh_rate()
+        usual = Settings.of(optimizer=settings.optimizer)
+        count = sum(getattr(settings, name) != getattr(usual, name) for name in self._rare)
+        self._changed.setText(_("{count} changed").format(count=count) if count else "")

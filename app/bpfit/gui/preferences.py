@@ -1,0 +1,21 @@
+"""What the window remembers between launches."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QSettings, QStandardPaths
+
+
+def store() -> QSettings:
+    return QSettings(QSettings.Format.IniFormat, QSettings.Scope.UserScope, "BPFit", "BPFit")
+
+
+def documents() -> Path:
+    return Path(QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation))
+
+
+def export_folder() -> Path:
+    return Path(str(store().value("export_folder", documents() / "BPFit")))
+
+
+def set_export_folder(folder: Path) -> None:
+    store().setValue("export_folder", str(folder))

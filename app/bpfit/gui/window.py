@@ -1,0 +1,78 @@
+"""The main window: it places the views and connects them to the experiment."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QSize
+from PySide6.QtGui import QCloseEvent, QKeySequence
+from PySide6.QtWidgets import QMainWindow
+
+from bpfit.core.errors import InputError
+from bpfit.gui import menus
+from bpfit.gui.canvas.view import ACTUAL_SIZE
+from bpfit.gui.canvas.widget import Canvas
+from bpfit.gui.experiment import Experiment
+from bpfit.gui.exporting import Exporter
+from bpfit.gui.panel.side import SidePanel
+from bpfit.gui.status import Status
+from bpfit.gui.tasks import Tasks
+from bpfit.gui.timeline import Timeline
+from bpfit.gui.widgets import boxed, column, row, rule
+
+_FRAME = QSize(8, 40)
+"""Room for the title bar and borders, whose size is unknown until the window is shown."""
+
+
+class Window(QMainWindow):
+    def __init__(self, file: Path | None = None) -> None:
+        super().__init__()
+        self.setWindowTitle("BPFit")
+        self.experiment, self.tasks = (experiment := Experiment()), Tasks()
+        self.panel, self.canvas, self.timeline = (
+            SidePanel(experiment),
+            Canvas(experiment),
+            Timeline(experiment),
+        )
+        self.status = Status(experiment, self.tasks)
+        self.exporter = Exporter(self, experiment, self.tasks, self.status)
+        middle = column(self.canvas, self.timeline, spacing=0, grow=self.canvas)
+        self.setCentralWidget(boxed(row(self.panel, rule(vertical=True), middle, spacing=0, grow=middle)))
+        self.setStatusBar(self.status)
+        self.commands = menus.build(self)
+        self._connect()
+        self.resize(self._within_screen(self.sizeHint()))
+        self.canvas.setFocus()
+        experiment.restart()
+
+    def _connect(self) -> None:
+        self.panel.finished.connect(self.canvas.setFocus)
+        self.timeline.finished.connect(self.canvas.setFocus)
+        self.canvas.export_asked.connect(self.exporter.weights)
+        self.canvas.export_shortcut = (
+            self.commands["export"].shortcut().toString(QKeySequence.SequenceFormat.NativeText)
+        )
+        self.experiment.failed.connect(self._explain)
+        self.tasks.failed.connect(self._explain)
+        self.experiment.changed.connect(self._refresh_commands)
+        self._refresh_commands()
+
+    def _refresh_commands(self) -> None:
+        self.commands["undo"].setEnabled(self.experiment.history.can_undo)
+        self.commands["redo"].setEnabled(self.experiment.history.can_redo)
+
+    def _explain(self, error: Exception) -> None:
+        if not isinstance(error, InputError):
+            raise error
+        self.status.complain(str(error))
+
+    def _within_screen(self, size: QSize) -> QSize:
+        return size.boundedTo(self.screen().availableSize() - _FRAME)
+
+    def show_actual_size(self) -> None:
+        wanted = self.size() + ACTUAL_SIZE - self.canvas.size()
+        self.showNormal()
+        self.resize(self._within_screen(wanted))
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        self.tasks.settle()
+        self.experiment.close()
+        super().closeEvent(event)

@@ -1,0 +1,89 @@
+"""Drives the real window for the benchmarks. Run them on a display, or under xvfb-run."""
+
+import os
+import tempfile
+from contextlib import contextmanager
+from time import perf_counter
+
+import numpy as np
+from PySide6.QtCore import QEvent, QEventLoop, QObject, Qt, QTimer
+
+from bpfit.gui import launch
+
+
+class Watch(QObject):
+    """Records the canvas's paints, and the gaps between turns of the event loop."""
+
+    def __init__(self, window):
+        super().__init__()
+        self.window, self.paints, self.turns = window, [], [perf_counter()]
+        self.timer = QTimer(self, interval=1, timerType=Qt.TimerType.PreciseTimer)
+        self.timer.timeout.connect(lambda: self.turns.append(perf_counter()))
+        self.timer.start()
+        window.canvas.installEventFilter(self)
+
+    def eventFilter(self, _watched, event):
+        if event.type() == QEvent.Type.Paint:
+            self.paints.append(self.window.experiment.frame)
+        return False
+
+    def stop(self):
+        self.turns.append(perf_counter())
+        self.timer.stop()
+        self.window.canvas.removeEventFilter(self)
+
+    @property
+    def seconds(self):
+        return self.turns[-1] - self.turns[0]
+
+    @property
+    def stall(self):
+        """The longest gap, in milliseconds."""
+        return 1000 * float(np.diff(self.turns).max())
+
+    @property
+    def new_frames_per_second(self):
+        return len({id(frame) for frame in self.paints}) / self.seconds
+
+
+@contextmanager
+def watching(window):
+    watch = Watch(window)
+    yield watch
+    watch.stop()
+
+
+def wait(condition, every=1):
+    """Run the event loop, and ask `condition` every few milliseconds."""
+    loop, timer = QEventLoop(), QTimer(interval=every, timerType=Qt.TimerType.PreciseTimer)
+    timer.timeout.connect(lambda: condition() and loop.quit())
+    timer.start()
+    loop.exec()
+    timer.stop()
+
+
+def hand(seconds, move=lambda _time: None):
+    """Call `move` with the time so far, as often as a mouse reports."""
+    start = perf_counter()
+
+    def turn():
+        move(perf_counter() - start)
+        return perf_counter() - start > seconds
+
+    wait(turn, every=8)
+
+
+def settle(window):
+    wait(lambda: window.experiment.current and not window.experiment.playing and not window.tasks.active)
+
+
+@contextmanager
+def open_window():
+    with tempfile.TemporaryDirectory() as home:
+        os.environ.update(HOME=home, XDG_CONFIG_HOME=home, XDG_DATA_HOME=home)
+        _application, window = launch.start(None)
+        window.commands["finish"].trigger()
+        settle(window)
+        yield window
+        window.tasks.settle()
+        window.experiment.close()

@@ -1,0 +1,108 @@
+import numpy as np
+import pytest
+
+import bpfit
+from bpfit.core.data import Recipe
+from bpfit.core.formula.functions import ACTIVATIONS
+from bpfit.core.model import Ending
+from bpfit.core.problem import split
+from bpfit.core.scores import scores
+from bpfit.core.settings import Settings
+from bpfit.core.training import Run
+
+SINE = Recipe().data()
+
+
+def on_the_formula(**settings):
+    return scores(Run(SINE, Settings.of(**settings)).finish())[-1]
+
+
+def test_the_default_experiment_is_the_originals():
+    fit = Run(SINE, Settings.of()).finish()
+    assert SINE.x == pytest.approx(-2 * np.pi + np.arange(900) * 4 * np.pi / 900)
+    assert SINE.grid() == pytest.approx(SINE.x[::3])
+    assert (str(fit.network), fit.learning_rate, fit.epoch, fit.ending) == ("1-10-1", 0.1, 520, Ending.DONE)
+
+
+def test_the_default_run_fits_well_from_every_seed():
+    errors = [on_the_formula(seed=seed).rmse ** 2 for seed in range(100)]
+    assert np.median(errors) <= 5e-6
+    assert max(errors) <= 5e-5
+
+
+@pytest.mark.parametrize("activation", [name for name in ACTIVATIONS if name != "identity"])
+def test_any_activation_fits_with_nothing_else_changed(activation):
+    assert min(on_the_formula(activation=activation, seed=seed).r2 for seed in range(5)) > 0.99
+
+
+@pytest.mark.parametrize("hidden", ["17", "64", "256", "10,10", "64,64", "10,256", "256,10", "10,10,10", "100,30,100"])
+def test_any_widths_fit_with_nothing_else_changed(hidden):
+    assert on_the_formula(hidden=hidden).r2 > 0.99
+
+
+@pytest.mark.parametrize(
+    ("x_scale", "x_shift", "y_scale"),
+    [(326, 2048, 1), (1, 1.7e9, 1), (1, 0, 1e-9), (1, 0, 1e9), (1e-200, 0, 1e-200)],
+)
+@pytest.mark.parametrize("optimizer", ["sgd", "lm"])
+def test_units_do_not_matter(x_scale, x_shift, y_scale, optimizer):
+    model = bpfit.train(SINE.x * x_scale + x_shift, SINE.y * y_scale, optimizer=optimizer)
+    plain = bpfit.train(SINE.x, SINE.y, optimizer=optimizer)
+    assert model.scores()[0].rmse / y_scale < 1.5 * plain.scores()[0].rmse
+
+
+def test_a_quartic_fits_in_its_own_units():
+    x = np.linspace(-100, 100, 201)
+    model = bpfit.train(x, x**4)
+    assert 1 - np.mean((model.predict(x) - x**4) ** 2) / np.var(x**4) > 0.99
+
+
+@pytest.mark.parametrize(
+    "values",
+    [{}, {"optimizer": "adam", "holdout": 0.2}, {"momentum": 0.5, "batch_size": 50}, {"optimizer": "lm"}],
+    ids=str,
+)
+@pytest.mark.parametrize("history", [10**8, 3000])
+def test_any_path_through_the_epochs_gives_the_same_run(values, history):
+    settings = Settings.of(**values, epochs=30)
+    straight, expected = Run(SINE, settings), {}
+    for epoch in range(31):
+        while not straight.approach(epoch):
+            pass
+        expected[epoch] = straight.fit()
+    assert np.array_equal(expected[30].weights, Run(SINE, settings).finish().weights)
+    run = Run(SINE, settings, history)
+    run.optimizer._budget = 97  # cuts epochs and batches in odd places
+    for epoch in np.random.default_rng(0).integers(0, 31, 25):
+        run.approach(30)  # work that is left unfinished
+        while not run.approach(epoch):
+            pass
+        assert np.array_equal(run.fit().weights, expected[epoch].weights)
+        assert np.array_equal(run.fit().losses, expected[epoch].losses, equal_nan=True)
+
+
+def test_history_stays_within_its_room():
+    run = Run(SINE, Settings.of(), history_bytes=10_000)
+    for epoch in range(521):
+        while not run.approach(epoch):
+            pass
+    assert 2000 < sum(state.nbytes for state in run._checkpoints._states) <= 10_000
+
+
+@pytest.mark.parametrize("rate", [2.5, 10, 1e200])
+def test_a_diverged_run_stops_with_finite_weights(rate):
+    fit = Run(SINE, Settings.of(learning_rate=rate)).finish()
+    assert fit.ending is Ending.DIVERGED
+    assert np.isfinite(fit.predict(SINE.x)).all()
+    assert np.isfinite(fit.losses[:, 0]).all()
+
+
+def test_held_out_rows_shape_neither_scaling_nor_weights():
+    training, held = split(SINE, 0.25)
+    spoilt = SINE.y.copy()
+    spoilt[held] += 100
+    clean, dirty = (bpfit.train(SINE.x, y, holdout=0.25, epochs=5) for y in (SINE.y, spoilt))
+    assert (len(training), len(held)) == (675, 225)
+    assert np.array_equal(clean.predict(SINE.x), dirty.predict(SINE.x))
+    errors = (clean.predict(SINE.x[held]) - SINE.y[held]) / SINE.y[training].std()
+    assert clean.losses[-1, 1] == pytest.approx(np.mean(errors**2) / 2)

@@ -1,0 +1,92 @@
+import gc
+
+import numpy as np
+import pytest
+from PySide6.QtCore import QSettings, QSize, Qt
+from PySide6.QtGui import QImage
+
+from bpfit.gui import preferences, theme
+from bpfit.gui.window import Window
+
+
+class User:
+    """Drives a window as a person would, and waits on its events."""
+
+    def __init__(self, qtbot, window):
+        self.qtbot, self.window, self.experiment = qtbot, window, window.experiment
+
+    def wait(self, condition):
+        self.qtbot.waitUntil(lambda: bool(condition()), timeout=30_000)
+
+    def settle(self):
+        """Wait for all work to end, and return the fit shown."""
+        experiment = self.experiment
+        self.wait(
+            lambda: (
+                not self.window.tasks.active and (experiment.obstacle or experiment.current) and not experiment.playing
+            )
+        )
+        return experiment.fit
+
+    def press(self, key, modifier=Qt.KeyboardModifier.NoModifier):
+        self.qtbot.keyClick(self.window.focusWidget(), key, modifier)
+
+    def click(self, widget, position=None):
+        self.qtbot.mouseClick(widget, Qt.MouseButton.LeftButton, pos=position or widget.rect().center())
+
+    def type(self, field, text):
+        field.entry.setFocus()
+        field.entry.selectAll()
+        field.entry.insert(text)
+        self.press(Qt.Key.Key_Return)
+
+    def do(self, command):
+        self.window.commands[command].trigger()
+        return self.settle()
+
+    def field(self, name):
+        return self.window.panel.settings.fields[name]
+
+    @staticmethod
+    def pixels(image):
+        image = image.convertToFormat(QImage.Format.Format_RGBA8888)
+        return np.array(image.constBits()).reshape(image.height(), image.width(), 4)[..., :3].astype(int)
+
+
+@pytest.fixture(scope="session")
+def themed(qapp):
+    theme.apply(qapp)
+    gc.disable()  # as in the app: widgets must be collected on their own thread
+    yield
+    gc.enable()
+
+
+@pytest.fixture
+def launch(qtbot, themed, tmp_path, monkeypatch):
+    """Opens windows that keep their files under tmp_path, and checks that none leaks a thread."""
+    QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(tmp_path / "settings"))
+    monkeypatch.setattr(preferences, "documents", lambda: tmp_path)
+    windows = []
+
+    def launch(file=None):
+        windows.append(window := Window(file))
+        window.show()
+        window.resize(window.size() + QSize(1000, 800) - window.canvas.size())
+        window.activateWindow()
+        qtbot.waitUntil(window.isActiveWindow)
+        return User(qtbot, window)
+
+    yield launch
+    for window in windows:
+        assert window.close()
+        assert window.experiment._worker.isFinished()
+        window.deleteLater()
+    gc.collect(1)
+
+
+@pytest.fixture
+def user(launch):
+    """At a window whose default run has ended."""
+    user = launch()
+    user.do("finish")
+    return user

@@ -1,0 +1,77 @@
+import io
+import json
+import sys
+
+import numpy as np
+import pytest
+
+import bpfit
+from bpfit.cli import main
+
+
+@pytest.fixture
+def run(capsys, monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments, stdin="", status=0):
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin.encode())))
+        assert main([str(argument) for argument in arguments]) == status
+        output = capsys.readouterr()
+        return output.err if status == 2 else output.out
+
+    return run
+
+
+def test_train_then_predict(run):
+    result = json.loads(run("train", "--formula", "-x^2", "--range", "-pi", "-1e-3", "--out", "out", "--json"))
+    assert (result["ending"], result["scores"][0]["count"]) == ("epochs done", 900)
+    expected = bpfit.load("out/fit.bpfit").predict([-2, -0.001, -np.pi / 2]).tolist()
+    assert expected[0] == pytest.approx(-4, abs=0.05)
+    assert list(map(float, run("predict", "out/fit.bpfit", "-2", "-1e-3", "-pi/2").split())) == expected
+    assert list(map(float, run("predict", "out/fit.bpfit", stdin="\ufeff-2\r\n\n-1e-3").split())) == expected[:2]
+
+
+def test_predict_takes_rows_of_several_inputs(run):
+    x = np.random.default_rng(0).random((20, 2))
+    (model := bpfit.train(x, x, epochs=3)).save("two.bpfit")
+    for text in (run("predict", "two.bpfit", "1,2", "3,4"), run("predict", "two.bpfit", 1, 2, 3, 4)):
+        assert np.array_equal(np.loadtxt(io.StringIO(text)), model.predict([[1, 2], [3, 4]]))
+    assert "line 2 has 1 value" in run("predict", "two.bpfit", stdin="1 2\n3\n", status=2)
+    assert "line 1: “nan” is not a number" in run("predict", "two.bpfit", stdin="1 nan\n", status=2)
+
+
+def test_out_replaces_files_only_when_forced(run):
+    run("train", "--out", "out", "--epochs", 1)
+    assert "--force" in run("train", "--out", "out", "--epochs", 2, status=2)
+    assert bpfit.load("out/fit.bpfit").epoch == 1
+    run("train", "--out", "out", "--epochs", 2, "--force")
+    assert bpfit.load("out/fit.bpfit").epoch == 2
+
+
+def test_failures_have_their_own_exit_status(run, tmp_path):
+    assert "Diverged" in run("train", "--learning-rate", 10, "--out", "out", status=1)
+    assert not (tmp_path / "out").exists()
+    assert "hidden" in run("train", "--hidden", 0, status=2)
+    assert "Cannot read" in run("predict", "absent.bpfit", 1, status=2)
+    (tmp_path / "file").touch()
+    assert "Cannot write to" in run("train", "--epochs", 1, "--out", "file/out", status=2)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems' menus cannot be redirected")
+def test_the_launcher_comes_and_goes(run, tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path))
+    monkeypatch.setattr(sys, "executable", "/my $apps/100%/python")
+    run("install-launcher")
+    entry = tmp_path / "applications/bpfit.desktop"
+    assert r'Exec="/my \\$apps/100%%/python" "-m" "bpfit" %f' in entry.read_text(encoding="utf-8")
+    run("install-launcher", "--remove")
+    assert not entry.exists()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux lacks libraries")
+def test_missing_system_libraries_are_named(run, monkeypatch):
+    from bpfit.gui import system
+
+    monkeypatch.setenv("QT_QPA_PLATFORM", "xcb")
+    monkeypatch.setattr(system, "_load_error", lambda name: "absent" * ("cursor" in str(name) or "qxcb" in str(name)))
+    assert "apt install libxcb-cursor0 fonts" in run(status=2)
