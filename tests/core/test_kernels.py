@@ -5,6 +5,7 @@ import reference
 from bpfit.core.data import Data
 from bpfit.core.descent import Descent
 from bpfit.core.formula.functions import ACTIVATIONS, LOSSES
+from bpfit.core.machine import unrolled
 from bpfit.core.problem import Problem
 from bpfit.core.settings import Settings
 
@@ -79,3 +80,12 @@ def test_training_agrees_with_the_plain_reference(widths, values):
 def test_the_shuffle_is_fair():
     firsts = np.bincount([reference.order(5, 0, epoch)[0] for epoch in range(2000)])
     assert firsts == pytest.approx([400] * 5, abs=60)
+
+
+@pytest.mark.parametrize("widths", [(1, 10, 1), (2, 8, 2), (1, 10, 10, 1), (3, 1, 9, 8, 1)])
+@pytest.mark.parametrize("values", [{}, {"activation": "z*sigmoid(2z)", "loss": "log_cosh"}], ids=str)
+def test_unrolled_training_agrees_with_the_plain_reference(monkeypatch, widths, values):
+    asked = []
+    monkeypatch.setattr(unrolled, "pays", lambda *question: asked.append(question) or True)
+    test_training_agrees_with_the_plain_reference(widths, values)
+    assert asked

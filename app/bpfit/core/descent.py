@@ -4,6 +4,7 @@ import numpy as np
 
 from bpfit.core.arrays import Floats, aligned_zeros
 from bpfit.core.descent_kernels import RUN, descend
+from bpfit.core.machine import unrolled
 from bpfit.core.machine.compiler import compile_loss
 from bpfit.core.model import Ending
 from bpfit.core.network import Network
@@ -27,6 +28,8 @@ class Descent:
         self._loss = compile_loss(settings.loss)
         adam = settings.optimizer == "adam"
         plain = settings.batch_size == 1 and not settings.momentum and not settings.weight_decay
+        unroll = plain and not adam and unrolled.pays(network, settings.epochs * problem.training_rows)
+        self._unrolled = unrolled.compile_unrolled(network, settings.loss) if unroll else None
         self._state = aligned_zeros(space.room * (3 if adam else 1 if plain else 2))
         self._state[space.places] = start
         self._kept = self._state.copy()
@@ -35,6 +38,7 @@ class Descent:
         self._runs = np.zeros(1, RUN)
         for name, value in {
             "loss": self._loss.address,
+            "unrolled": self._unrolled.address if self._unrolled else 0,
             "rate": rate,
             "decay_epochs": settings.epochs if settings.schedule == "decay" else 0,
             "batch": settings.batch_size,

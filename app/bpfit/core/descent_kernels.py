@@ -8,12 +8,13 @@ import numpy as np
 from bpfit.core.arrays import Floats
 from bpfit.core.kernels import add_gradient, backward, forward, set_inputs
 from bpfit.core.machine.jit import inlined, kernel
-from bpfit.core.machine.operations import compare, matrix, prefetch
+from bpfit.core.machine.operations import compare, learn_unrolled, matrix, prefetch
 
 RUN = np.dtype(
     [
         # The recipe
         ("loss", np.int64),  # the compiled function's address
+        ("unrolled", np.int64),  # likewise, or 0
         ("rate", np.float64),
         ("decay_epochs", np.int64),  # 0 for a constant rate
         ("batch", np.int64),
@@ -71,29 +72,31 @@ def measure(layers: Any, work: Floats, row: int, loss: int, y: Floats, sample: i
 
 
 @inlined
+def learn_sample(
+    layers: Any, weights: Floats, work: Floats, x: Floats, y: Floats, sample: int, loss: int, rate: float
+) -> float:
+    """One update of plain BP. Return the sample's loss before it."""
+    set_inputs(layers, work, 0, x, sample)
+    forward(layers, weights, work, 1)
+    before = measure(layers, work, 0, loss, y, sample)
+    backward(layers, weights, work, 1)
+    add_gradient(layers, weights, -rate, work, 1)
+    return before
+
+
+@inlined
 def learn_samples(
-    run: Any,
-    layers: Any,
-    weights: Floats,
-    work: Floats,
-    x: Floats,
-    y: Floats,
-    order: Any,
-    stop: int,
-    rate: float,
+    run: Any, layers: Any, weights: Floats, work: Floats, x: Floats, y: Floats, order: Any, stop: int, rate: float
 ) -> None:
-    """Plain BP: one update per sample."""
     total = run.training_loss
-    for position in range(run.position, stop):
-        later = order[min(position + 4, stop - 1)]  # a big table's rows come from far-off memory
-        prefetch(x, later)
-        prefetch(y, later)
-        sample = order[position]
-        set_inputs(layers, work, 0, x, sample)
-        forward(layers, weights, work, 1)
-        total += measure(layers, work, 0, run.loss, y, sample)
-        backward(layers, weights, work, 1)
-        add_gradient(layers, weights, -rate, work, 1)
+    if run.unrolled:
+        total = learn_unrolled(run.unrolled, weights, x, y, order, run.position, stop, rate, total)
+    else:
+        for position in range(run.position, stop):
+            later = order[min(position + 4, stop - 1)]  # a big table's rows come from far-off memory
+            prefetch(x, later)
+            prefetch(y, later)
+            total += learn_sample(layers, weights, work, x, y, order[position], run.loss, rate)
     run.position, run.training_loss = stop, total
 
 

@@ -53,7 +53,7 @@ def _sample(problem: Problem) -> Floats:
     if len(x) > 100 * _SAMPLE:
         x = np.concatenate([x[:: len(x) // (50 * _SAMPLE) | 1], x[[x[:, 0].argmin(), x[:, 0].argmax()]]])
     ranks = np.linspace(0, len(x) - 1, min(len(x), _SAMPLE)).round().astype(int)
-    return x.take(np.argsort(x[:, 0], kind="stable")[ranks], axis=0)
+    return np.asarray(x[np.argsort(x[:, 0], kind="stable")[ranks]])
 
 
 def _spread_first(matrix: Floats, bend: _Bend, x: Floats, random: np.random.Generator) -> None:

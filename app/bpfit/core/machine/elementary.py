@@ -27,22 +27,28 @@ def _polynomial(x: Lanes, coefficients: Sequence[float]) -> Lanes:
     return terms[0]
 
 
-def _exp_parts(x: Lanes, less: int) -> tuple[Lanes, Lanes]:
-    """2ⁿ⁻¹ and 2(eʳ − less), where x = n·ln 2 + r. Halving the power lets it reach both 0 and overflow."""
+def _split(x: Lanes) -> tuple[Lanes, Lanes, Lanes]:
+    """2ⁿ⁻¹, r and a tiny c, where x = n·ln 2 + r + c. Halving the power keeps it finite up to overflow."""
     rounded = x.times_plus(1 / math.log(2), _ROUNDER + 1022)
     n = rounded - (_ROUNDER + 1022)
-    r = n.times_plus(-_LN2[1], n.times_plus(-_LN2[0], x))
-    return rounded.bits(("shl", 52)), _polynomial(r, [2 - 2 * less, *(2 / math.factorial(k) for k in range(1, 14))])
+    return rounded.bits(("shl", 52)), n.times_plus(-_LN2[0], x), n * -_LN2[1]
+
+
+_TWICE_EXP = [2 / math.factorial(k) for k in range(14)]
 
 
 def exp(x: Lanes) -> Lanes:
-    power, rest = _exp_parts(x.at_least(-708.5).at_most(710), less=0)
-    return power * rest
+    # Training waits for this result, so the tiny part and the range checks run beside the series, not before it.
+    power, r, c = _split(x)
+    beyond = x.choose(">", 0, math.inf, x.choose("<", 0, 0, x))
+    value = power.times_plus(c.times_plus(c * 0.5, c), power) * _polynomial(r, _TWICE_EXP)
+    return (x - 0.8).instruction("fabs").choose("<", 709.1, value, beyond)
 
 
 def tanh(x: Lanes) -> Lanes:
-    power, rest = _exp_parts(x.instruction("fabs").at_most(20) * -2, less=1)
-    below_one = power.times_plus(rest, power.times_plus(2, -1))  # e⁻²ˣ − 1, with no cancellation near 0
+    power, r, c = _split(x.instruction("fabs").at_most(20) * -2)
+    # e⁻²ˣ − 1, with no cancellation near 0
+    below_one = power.times_plus(_polynomial(r + c, [0, *_TWICE_EXP[1:]]), power.times_plus(2, -1))
     return (below_one / (below_one + 2)).instruction("copysign", x)
 
 

@@ -4,7 +4,7 @@ Explicit vectors keep the order of every sum fixed, so results never depend on h
 LLVM maps them onto whatever the processor has: AVX-512, AVX2, SSE or NEON.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, TypeAlias
 
@@ -38,7 +38,11 @@ class Lanes:
 
     def like(self, other: Operand) -> "Lanes":
         """`other` as a vector of this size."""
-        return other if isinstance(other, Lanes) else self.wrap(self.value.type([float(other)] * self.count))
+        return other if isinstance(other, Lanes) else self.constants([other] * self.count)
+
+    def constants(self, numbers: Iterable[float]) -> "Lanes":
+        lanes = list(map(float, numbers))
+        return self.wrap(ir.VectorType(DOUBLE, len(lanes))(lanes))
 
     def wrap(self, value: Any) -> "Lanes":
         return Lanes(self.builder, value)
@@ -49,6 +53,8 @@ class Lanes:
 
     def __add__(self, other: Operand) -> "Lanes":
         return self.wrap(self.builder.fadd(self.value, self.like(other).value))
+
+    __radd__ = __add__
 
     def __sub__(self, other: Operand) -> "Lanes":
         return self.wrap(self.builder.fsub(self.value, self.like(other).value))

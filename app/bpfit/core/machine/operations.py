@@ -13,13 +13,13 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 
 from bpfit.core.arrays import LANES
-from bpfit.core.machine.compiler import ACTIVATION_TYPE, LOSS_TYPE
+from bpfit.core.machine.compiler import ACTIVATION_TYPE, LOSS_TYPE, UNROLLED_TYPE
 from bpfit.core.machine.lanes import INT32, INT64, Lanes
 from bpfit.core.machine.products import Grid, emit_dots, emit_outer_rows, emit_product
 
 _MATRIX = types.Tuple([types.CPointer(types.float64), types.int64, types.int64])
 _SHAPE = types.UniTuple(types.int64, 3)
-_ARRAY = types.float64[::1]
+_ARRAY, _TABLE = types.float64[::1], types.float64[:, ::1]
 
 
 def _operation(signature: Any) -> Callable[[Callable[..., Any]], Any]:
@@ -113,7 +113,14 @@ def compare(builder: Any, function: Any, y: Any, outputs: Grid, deltas: Grid, ro
     return builder.call(builder.inttoptr(function, LOSS_TYPE.as_pointer()), arguments)
 
 
-@_operation(types.void(types.float64[:, ::1], types.int64))
+@_operation(types.float64(types.int64, _ARRAY, _TABLE, _TABLE, types.uint32[::1], *[types.int64] * 2, *[types.float64] * 2))
+def learn_unrolled(builder: Any, function: Any, *arguments: Any) -> Any:
+    """Call a function from unrolled.py."""
+    values = [array.data for array in arguments[:4]] + list(arguments[4:])
+    return builder.call(builder.inttoptr(function, UNROLLED_TYPE.as_pointer()), values)
+
+
+@_operation(types.void(_TABLE, types.int64))
 def prefetch(builder: Any, table: Any, row: Any) -> None:
     """Start to fetch a row from memory, for later."""
     pointer = builder.gep(table.data, [builder.mul(row, builder.extract_value(table.shape, 1))])

@@ -74,7 +74,7 @@ def emit_product(a: Grid, b: Grid, rows: Any, depth: Any, columns: Any, finish: 
             tile(down, across)
 
 
-def _add_across(vectors: list[Lanes]) -> Lanes:
+def add_across(vectors: list[Lanes]) -> Lanes:
     """The total of each vector's lanes, side by side in one vector."""
     total, span = vectors[0], 1
     while len(vectors) > 1:
@@ -98,7 +98,7 @@ def emit_dots(a: Grid, b: Grid, rows: Any, depth: Any, columns: Any, finish: Fin
             vector = a.vector(row, k)
             return [(vector, b.vector(builder.add(column, INT64(index)), k)) for index in range(at_once)]
 
-        finish(row, column, _add_across(_sums(builder, depth, LANES, factors)))
+        finish(row, column, add_across(_sums(builder, depth, LANES, factors)))
 
 
 def emit_outer_rows(out: Grid, a: Grid, b: Grid, rows: Any, a_width: Any, b_width: Any) -> None:
