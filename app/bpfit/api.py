@@ -1,26 +1,39 @@
 """BPFit from Python. Bad input raises a ValueError that names the cause."""
 
+import warnings
+from dataclasses import dataclass, field, fields
 from os import PathLike
 from pathlib import Path
 from typing import Any, Self
 
 from numpy.typing import ArrayLike
 
+from bpfit.core.best_fit.search import Choice, best_fit
 from bpfit.core.data import Data
-from bpfit.core.errors import DivergedError
+from bpfit.core.diagnosis import ENOUGH_ROWS, Advice, diagnose
+from bpfit.core.errors import DivergedError, InputError
 from bpfit.core.model import Ending, Fit
-from bpfit.core.scores import Score, scores
+from bpfit.core.problem import remarks
+from bpfit.core.scores import Score, measure, scores
 from bpfit.core.settings import Settings
 from bpfit.core.training import Run
 from bpfit.files import saved
 
 
+@dataclass(frozen=True, eq=False)
 class Model(Fit):
     """A trained network, with its `settings`, `data`, `epoch`, `ending` and `losses`."""
 
+    choice: Choice | None = field(default=None, repr=False)
+    """From `fit`: its `unseen_rmse`, and its largest errors `on_rows` and `between_rows`."""
+
     @classmethod
-    def _of(cls, fit: Fit) -> Self:
-        return cls(**{name: getattr(fit, name) for name in fit.__dataclass_fields__})
+    def _of(cls, fit: Fit, choice: Choice | None = None) -> Self:
+        return cls(**{part.name: getattr(fit, part.name) for part in fields(Fit)}, choice=choice)
+
+    def advice(self) -> Advice | None:
+        """What went wrong in training, if anything did, and the settings that mend it."""
+        return diagnose(self, measure(self, most=ENOUGH_ROWS))
 
     def scores(self) -> list[Score]:
         """RMSE, largest error and R², for the training rows and then for any held-out ones."""
@@ -33,10 +46,25 @@ class Model(Fit):
 
 def train(x: ArrayLike, y: ArrayLike, **settings: Any) -> Model:
     """Train a network with the settings given, by keyword. x and y have shape (n,) or (n, columns)."""
-    fit = Run(Data.of(x, y), Settings.of(**settings)).finish()
-    if fit.ending is Ending.DIVERGED:
-        raise DivergedError(fit.ending.describe(fit.epoch))
-    return Model._of(fit)
+    chosen, data = Settings.of(**settings), Data.of(x, y)
+    model = Model._of(Run(data, chosen).finish())
+    if model.ending is Ending.DIVERGED:
+        raise DivergedError(f"{model.ending.describe(model.epoch)} {model.advice()}")
+    for remark in remarks(data, chosen):
+        warnings.warn(remark, stacklevel=2)
+    return model
+
+
+def fit(x: ArrayLike, y: ArrayLike, tolerance: float | str | None = None) -> Model:
+    """Choose the settings that predict unseen points best, and train with them.
+
+    With a tolerance, in y's units or as text such as "0.5%", choose the smallest network whose largest error is
+    within it, and raise ValueError if none is found.
+    """
+    choice = best_fit(Data.of(x, y), tolerance)
+    if not choice.met:
+        raise InputError(choice.describe())
+    return Model._of(choice.fit, choice)
 
 
 def load(path: str | PathLike[str]) -> Model:

@@ -89,10 +89,7 @@ def test_a_damaged_or_unwritable_cache_only_costs_a_recompile(tmp_path):
     )
 
     def run(cache):
-        only_there = {
-            "NUMBA_CACHE_DIR": str(cache),
-            "NUMBA_CACHE_LOCATOR_CLASSES": "UserProvidedCacheLocator",
-        }
+        only_there = {"NUMBA_CACHE_DIR": str(cache), "NUMBA_CACHE_LOCATOR_CLASSES": "UserProvidedCacheLocator"}
         return subprocess.check_output([sys.executable, "-c", script], env=os.environ | only_there, text=True).split()
 
     assert run(tmp_path) == ["9.0", "0"]

@@ -41,8 +41,7 @@ def test_any_widths_fit_with_nothing_else_changed(hidden):
 
 
 @pytest.mark.parametrize(
-    ("x_scale", "x_shift", "y_scale"),
-    [(326, 2048, 1), (1, 1.7e9, 1), (1, 0, 1e-9), (1, 0, 1e9), (1e-200, 0, 1e-200)],
+    ("x_scale", "x_shift", "y_scale"), [(326, 2048, 1), (1, 1.7e9, 1), (1, 0, 1e-9), (1, 0, 1e9), (1e-200, 0, 1e-200)]
 )
 @pytest.mark.parametrize("optimizer", ["sgd", "lm"])
 def test_units_do_not_matter(x_scale, x_shift, y_scale, optimizer):

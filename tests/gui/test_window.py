@@ -94,19 +94,7 @@ def test_window_command_line_and_python_give_the_same_weights(user, tmp_path):
     user.settle()
     fit = user.do("finish")
     cli.main(
-        [
-            "train",
-            "--hidden",
-            "6,4",
-            "--activation",
-            "tanh",
-            "--seed",
-            "3",
-            "--epochs",
-            "90",
-            "--out",
-            str(tmp_path),
-        ]
+        ["train", "--hidden", "6,4", "--activation", "tanh", "--seed", "3", "--epochs", "90", "--out", str(tmp_path)]
     )
     model = bpfit.train(fit.data.x, fit.data.y, hidden=(6, 4), activation="tanh", seed=3, epochs=90)
     assert np.array_equal(fit.weights, model.weights)

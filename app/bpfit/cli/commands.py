@@ -4,6 +4,7 @@ import sys
 from argparse import Namespace
 
 from bpfit.cli import inputs, outputs
+from bpfit.core.best_fit.search import Choice, best_fit
 from bpfit.core.model import Ending, Fit
 from bpfit.core.training import Run
 from bpfit.files import disk, launcher, numbers, saved
@@ -16,13 +17,13 @@ def _check_out(options: Namespace) -> None:
         disk.refuse_to_replace(options.out, export_folder.NAMES)
 
 
-def _deliver(fit: Fit, options: Namespace) -> int:
-    diverged = fit.ending is Ending.DIVERGED
-    folder = None if diverged else options.out
+def _deliver(fit: Fit, options: Namespace, choice: Choice | None = None) -> int:
+    failed = fit.ending is Ending.DIVERGED or bool(choice and not choice.met)
+    folder = None if failed else options.out
     if folder:
         disk.write_files(folder, export_folder.files(fit))
-    outputs.print_result(fit, folder, options.json)
-    return int(diverged)
+    outputs.print_result(fit, choice, folder, options.json)
+    return int(failed)
 
 
 def train(options: Namespace) -> int:
@@ -31,6 +32,14 @@ def train(options: Namespace) -> int:
     with outputs.progress_bar("training") as progress:
         fit = Run(data, settings).finish(lambda epoch: progress(epoch / settings.epochs))
     return _deliver(fit, options)
+
+
+def fit(options: Namespace) -> int:
+    data = inputs.data(options)
+    _check_out(options)
+    with outputs.progress_bar("searching") as progress:
+        choice = best_fit(data, options.tolerance, progress)
+    return _deliver(choice.fit, options, choice)
 
 
 def predict(options: Namespace) -> int:

@@ -1,17 +1,24 @@
 """What the commands print."""
 
+import shlex
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
 from pydantic_core import to_json
 from tqdm import tqdm
 
+from bpfit.cli.parser import flag
+from bpfit.core.best_fit.search import Choice
+from bpfit.core.diagnosis import diagnose
 from bpfit.core.model import Fit
 from bpfit.core.options import as_text
-from bpfit.core.scores import scores
+from bpfit.core.problem import remarks
+from bpfit.core.scores import best_epoch, measure, scores
+
+_CHOICE_FIGURES = ("unseen_rmse", "tolerance", "met", "on_rows", "between_rows")
 
 
 @contextmanager
@@ -26,9 +33,23 @@ def progress_bar(title: str) -> Iterator[Callable[[float], None]]:
         yield show
 
 
-def print_result(fit: Fit, folder: Path | None, as_json: bool) -> None:
-    measured = scores(fit)
-    notes = list(fit.data.notes)
+def _flags(values: Mapping[str, Any]) -> str:
+    """Settings as they are typed on the command line."""
+    return " ".join(
+        flag(name) if value is True else f"{flag(name)} {shlex.quote(as_text(value) or 'none')}"
+        for name, value in values.items()
+    )
+
+
+def _notes(fit: Fit) -> list[str]:
+    settings = fit.settings
+    ignored = [f"{flag(name)}: {why}." for name in settings.unusual() if (why := settings.why_unused(name))]
+    return remarks(fit.data, settings) + ignored
+
+
+def print_result(fit: Fit, choice: Choice | None, folder: Path | None, as_json: bool) -> None:
+    measured = measure(fit)
+    results, advice, notes = scores(fit, measured), diagnose(fit, measured), _notes(fit)
     for note in notes:
         print(note, file=sys.stderr)
     if as_json:
@@ -39,18 +60,27 @@ def print_result(fit: Fit, folder: Path | None, as_json: bool) -> None:
             "epoch": fit.epoch,
             "ending": fit.ending,
             "loss": fit.losses[-1, 0],
-            "scores": [asdict(score) for score in measured],
+            "best_epoch": best_epoch(fit.losses),
+            "scores": results,
+            "best_fit": choice and {name: getattr(choice, name) for name in _CHOICE_FIGURES},
+            "advice": advice,
             "notes": notes,
             "out": folder,
         }
         print(to_json(result, indent=2, inf_nan_mode="null").decode())
         return
+    if choice:
+        print(f"{choice.describe()}\nTo repeat it with bpfit train: {_flags(fit.settings.unusual())}")
     rate = f" at learning rate {fit.learning_rate:g}" if fit.learning_rate else ""
     activation = f" {as_text(fit.settings.activation)}" if fit.settings.hidden else ""
     print(f"{fit.network}{activation}, {fit.settings.optimizer}{rate}. {fit.ending.describe(fit.epoch)}")
-    for score in measured:
+    for score in results:
         rmse, largest, r2 = score.figures()
         output = f"{score.output}, " if len(fit.data.y_names) > 1 else ""
         print(f"  {output}{score.describe_rows()}: RMSE {rmse}, largest error {largest}, R² {r2}")
+    if (best := best_epoch(fit.losses)) is not None:
+        print(f"  The held-out loss was lowest at epoch {best:,}.")
+    if advice and (advice.changes or not choice):
+        print(f"{advice.text} Try {_flags(advice.changes) or 'bpfit fit'}.")
     if folder:
         print(f"Exported to {folder}")

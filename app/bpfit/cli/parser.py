@@ -52,7 +52,7 @@ def _commands() -> tuple[argparse.ArgumentParser, Sequence[str]]:
         prog="bpfit",
         usage="bpfit [FILE]\n       bpfit COMMAND ...",
         description="Fit curves with back-propagation networks. Without a command, open the window.",
-        epilog="Exit status: 0 done, 1 diverged, 2 bad input.",
+        epilog="Exit status: 0 done, 1 diverged or not within the tolerance, 2 bad input.",
     )
     parser.add_argument("--version", action="version", version=f"BPFit {bpfit.__version__}")
     commands = parser.add_subparsers(dest="command", title="commands", metavar="COMMAND", prog="bpfit", required=True)
@@ -64,7 +64,13 @@ def _commands() -> tuple[argparse.ArgumentParser, Sequence[str]]:
     _add_data(train)
     _add_settings(train)
     _add_out(train)
-    train.add_argument("--json", action="store_true", help="print the result as JSON")
+
+    fit = command("fit", "choose the settings that fit the data best, and train with them")
+    _add_data(fit)
+    fit.add_argument("--tolerance", metavar="E", help="find the smallest network within E, such as 0.02 or 0.5%%")
+    _add_out(fit)
+    for each in (train, fit):
+        each.add_argument("--json", action="store_true", help="print the result as JSON")
 
     predict = command("predict", "print a saved fit's predictions")
     predict.add_argument("fit", type=Path, metavar="FIT.bpfit")

@@ -34,12 +34,7 @@ class Recipe(Options):
     """Data made from a formula. The defaults are the original's sine."""
 
     formula: Annotated[
-        str,
-        Option(
-            N_("Formula"),
-            N_("The curve to learn, as a formula in x, such as exp(-x^2)*cos(3x)."),
-            _read_curve,
-        ),
+        str, Option(N_("Formula"), N_("The curve to learn, as a formula in x, such as exp(-x^2)*cos(3x)."), _read_curve)
     ] = "sin(x)"
     start: Annotated[str, Option(N_("From"), N_("The first x. It can be a formula, such as -2pi."), _read_end)] = "-2pi"
     stop: Annotated[str, Option(N_("To"), N_("The end of the range, which is itself left out."), _read_end)] = "2pi"

@@ -15,13 +15,7 @@ from bpfit.core.workspace import Workspace
 
 class Descent:
     def __init__(
-        self,
-        network: Network,
-        problem: Problem,
-        settings: Settings,
-        start: Floats,
-        rate: float,
-        losses: Floats,
+        self, network: Network, problem: Problem, settings: Settings, start: Floats, rate: float, losses: Floats
     ) -> None:
         self._problem, self._losses = problem, losses
         self._space = space = Workspace(network)

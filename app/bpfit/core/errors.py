@@ -4,6 +4,9 @@
 class InputError(ValueError):
     """Bad data, a bad setting or a bad file."""
 
+    position: int | None = None
+    """Where in the user's text the mistake is, from 0."""
+
     @property
     def problem(self) -> str:
         """The message, for a place where it is already clear which option is meant."""

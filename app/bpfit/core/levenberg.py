@@ -6,18 +6,23 @@ re-estimated as training goes, after MacKay (1992) and Foresee and Hagan (1997).
 
 import math
 import time
+from collections.abc import Callable
+from typing import cast
 
 import numpy as np
 
 from bpfit.core.arrays import Floats
-from bpfit.core.curvature import Curvature, Steps, slices
+from bpfit.core.curvature import Curvature, Result, Steps, slices
 from bpfit.core.model import Ending
 from bpfit.core.network import Network
 from bpfit.core.options import AUTO
 from bpfit.core.problem import Problem
 from bpfit.core.settings import Settings
 
-T = dict(first=1e-9, rise=3.0, fall=10.0, damp=1e-3, settled=1e-4, patience=3)
+_FIRST_DAMPING, _FIRST_DECAY = 0.03, 1e-9  # per row
+_DECAY_RISE = 3
+_SETTLED, _PATIENCE = 1e-4, 3
+"""It has converged when the objective falls by less than this share, this many times running."""
 _SLICE_SECONDS = 0.005
 
 
@@ -29,8 +34,8 @@ class Levenberg:
         self._losses = losses
         self._curvature = Curvature(network)
         self._bayesian = settings.weight_decay == AUTO
-        decay = T["first"] if self._bayesian else float(settings.weight_decay)
-        self.restore(-1, np.append(start, [math.nan, T["damp"] * count, decay * count, 0]))
+        decay = _FIRST_DECAY if self._bayesian else float(settings.weight_decay)
+        self.restore(-1, np.append(start, [math.nan, _FIRST_DAMPING * count, decay * count, 0]))
 
     def state(self) -> Floats:
         return np.append(self._weights, [self._squares, self._damping, self._decay, self._quiet])
@@ -75,7 +80,7 @@ class Levenberg:
         else:
             if not math.isfinite(squares):
                 return Ending.DIVERGED
-            if quiet >= T["patience"]:
+            if quiet >= _PATIENCE:
                 return Ending.CONVERGED
             yield from self._curvature.measure(weights, self._x, self._y)
             if self._bayesian and self.epoch > 0:
@@ -92,8 +97,8 @@ class Levenberg:
                 damping, growth = damping * growth, growth * 2
                 if not damping < 1e20 * self._curvature.largest:
                     return Ending.CONVERGED  # not even the shortest step goes downhill
-            damping = max(damping * max(1 / T["fall"], 1 - (2 * min(fall / promised, 1) - 1) ** 3), 1e-30)
-            steady = fall < T["settled"] * before and abs(decay - self._decay) <= 0.1 * decay
+            damping = max(damping * max(0.1, 1 - (2 * min(fall / promised, 1) - 1) ** 3), 1e-30)
+            steady = fall < _SETTLED * before and abs(decay - self._decay) <= 0.1 * decay
             quiet = quiet + 1 if steady else 0
         held = yield from self._sum_of_squares(weights, *self._held)
         self._weights, self._squares, self._damping, self._decay, self._quiet = (
@@ -105,10 +110,7 @@ class Levenberg:
         )
         self.epoch += 1
         objective = (squares + decay * (weights @ weights)) / (2 * len(self._x))
-        self._losses[self.epoch] = (
-            objective,
-            held / (2 * len(self._held[0])) if len(self._held[0]) else math.nan,
-        )
+        self._losses[self.epoch] = (objective, held / (2 * len(self._held[0])) if len(self._held[0]) else math.nan)
         return None
 
     def _estimate_decay(self) -> Steps[float]:
@@ -120,11 +122,19 @@ class Levenberg:
         determined = yield from self._curvature.determined(self._decay)
         noise = self._squares / max(self._y.size - determined, 0.1)
         estimate = noise * determined / max(float(self._weights @ self._weights), 1e-30)
-        return max(min(estimate, T["rise"] * self._decay), 1e-20)
+        return max(min(estimate, _DECAY_RISE * self._decay), 1e-20)
 
-    def unseen_errors(self) -> Steps[Floats]:
-        """Each training row's error had it been left out, from the fit's leverages and with no retraining."""
-        yield from self._curvature.measure(self._weights, self._x, self._y)
-        leverages = yield from self._curvature.leverages(self._x, self._decay)
-        errors = self._curvature.space.predict(self._weights, self._x) - self._y
-        return errors / np.maximum(1 - leverages, 1e-6)
+    def leverages(self, x: Floats, pulse: Callable[[], None]) -> tuple[Floats, Floats]:
+        """The outputs at x, and how far each would move if a y there moved by 1."""
+        _drive(self._curvature.measure(self._weights, self._x, self._y), pulse)
+        leverages = _drive(self._curvature.leverages(x, self._decay), pulse)
+        return self._curvature.space.predict(self._weights, x), leverages
+
+
+def _drive(steps: Steps[Result], pulse: Callable[[], None]) -> Result:
+    while True:
+        try:
+            next(steps)
+        except StopIteration as finished:
+            return cast(Result, finished.value)
+        pulse()

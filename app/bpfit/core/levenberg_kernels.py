@@ -103,11 +103,7 @@ def invert(u: Floats, size: int, stride: int, inverse: Floats, first: int, last:
             above = transposed(matrix(u, left * stride + row, stride))
             stripe = matrix(inverse, left * stride + left, stride)
             add_product(
-                matrix(inverse, at + left, stride),
-                -1.0,
-                above,
-                stripe,
-                (1, row - left, min(8 * LANES, row - left)),
+                matrix(inverse, at + left, stride), -1.0, above, stripe, (1, row - left, min(8 * LANES, row - left))
             )
         scale = 1 / u[at + row]
         for column in range(row + 1):
@@ -135,12 +131,7 @@ def leverages(
             differentiate(layers, weights, work, rows, output, jacobian, stride)
             for left in range(0, size, 2 * LANES):
                 shape = rows, min(size, left + 2 * LANES), min(2 * LANES, size - left)
-                product(
-                    matrix(scratch, left, stride),
-                    matrix(jacobian, 0, stride),
-                    matrix(factor, left, stride),
-                    shape,
-                )
+                product(matrix(scratch, left, stride), matrix(jacobian, 0, stride), matrix(factor, left, stride), shape)
             for row in range(rows):
                 projected = matrix(scratch, row * stride, 0)
                 dots(matrix(scratch, block * stride, 0), projected, projected, (1, size, 1))

@@ -19,9 +19,9 @@ AUTO = "auto"
 class OptionError(InputError):
     """A wrong value for the option called `name`."""
 
-    def __init__(self, name: str, problem: str) -> None:
+    def __init__(self, name: str, problem: str, position: int | None = None) -> None:
         super().__init__(f"{name}: {problem}")
-        self.name = name
+        self.name, self.position = name, position
 
     @property
     def problem(self) -> str:
@@ -74,7 +74,7 @@ class Options(BaseModel):
             try:
                 values[name] = options[name].read(value)
             except InputError as error:
-                raise OptionError(name, str(error)) from None
+                raise OptionError(name, str(error), error.position) from None
         return cls._complete(values)
 
 

@@ -33,6 +33,12 @@ def split(data: Data, holdout: float) -> tuple[Indices, Indices]:
     return np.flatnonzero(~held), np.flatnonzero(held)
 
 
+def remarks(data: Data, settings: Settings) -> list[str]:
+    """What the user should know about this data under these settings."""
+    off = settings.holdout and not len(split(data, settings.holdout)[1])
+    return [*data.notes, *([_("Validation is off: there are too few rows to hold some out.")] if off else [])]
+
+
 def check(data: Data, settings: Settings) -> Network:
     """Raise InputError unless these settings can train on this data."""
     data.check_trainable()

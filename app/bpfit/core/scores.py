@@ -71,10 +71,7 @@ def measure(fit: Fit, most: int | None = None, pulse: Callable[[], None] = lambd
         return Measured(rows, len(chosen), x, y, predict_in_slices(fit, x, pulse))
 
     training, held = split(data, fit.settings.holdout)
-    parts = [
-        part(TRAINING, data.inputs, data.outputs, training),
-        part(HELD_OUT, data.inputs, data.outputs, held),
-    ]
+    parts = [part(TRAINING, data.inputs, data.outputs, training), part(HELD_OUT, data.inputs, data.outputs, held)]
     if data.recipe:
         x, y = data.recipe.exact(data.recipe.predictions)
         parts.append(part(FORMULA, x[:, None], y[:, None], np.arange(len(x))))
@@ -85,6 +82,15 @@ def rms(values: Floats) -> float:
     """Safe from overflow and underflow of the squares."""
     largest = float(np.abs(values).max())
     return largest * math.sqrt(np.mean(np.square(values / largest))) if 0 < largest < math.inf else largest
+
+
+def pattern(errors: Floats) -> float:
+    """The RMS of the part of the errors, in order of x, that is not noise; 0 unless it is beyond doubt.
+
+    Noise in one row says nothing about the next, so the mean product of neighbours is what else is there.
+    """
+    shared = float(np.mean(errors[1:] * errors[:-1]))
+    return math.sqrt(shared) if shared > 3 * float(np.mean(errors**2)) / math.sqrt(len(errors)) else 0.0
 
 
 def _scores(part: Measured, names: tuple[str, ...]) -> Iterator[Score]:
@@ -98,3 +104,8 @@ def _scores(part: Measured, names: tuple[str, ...]) -> Iterator[Score]:
 def scores(fit: Fit, measured: list[Measured] | None = None) -> list[Score]:
     """A score for each kind of point and each output."""
     return [score for part in measured or measure(fit) for score in _scores(part, fit.data.y_names)]
+
+
+def best_epoch(losses: Floats) -> int | None:
+    """Where the held-out loss was lowest, if there is one."""
+    return int(np.nanargmin(losses[:, 1])) if len(losses) and not math.isnan(losses[0, 1]) else None

@@ -127,12 +127,10 @@ class Settings(Options):
         ),
     ] = "decay"
     epochs: Annotated[
-        int,
-        Option(N_("Epochs"), N_("How many times training goes through all the points."), whole(1, MAX_EPOCHS)),
+        int, Option(N_("Epochs"), N_("How many times training goes through all the points."), whole(1, MAX_EPOCHS))
     ] = 520
     batch_size: Annotated[
-        int,
-        Option(N_("Batch size"), N_("How many points' gradients are averaged for each update."), whole(1, 10**7)),
+        int, Option(N_("Batch size"), N_("How many points' gradients are averaged for each update."), whole(1, 10**7))
     ] = 1
     momentum: Annotated[
         float,
@@ -228,6 +226,11 @@ class Settings(Options):
             raise OptionError("hidden", problem.format(count=count, optimizer=self.optimizer, limit=limit))
         each = self.activation if isinstance(self.activation, tuple) else (self.activation,) * len(self.hidden)
         return Network(widths, each)
+
+    def unusual(self) -> dict[str, Any]:
+        """The settings that must be given to get these: those that differ from their defaults."""
+        usual = dict(Settings.of(optimizer=self.optimizer)) | {"optimizer": "sgd"}
+        return {name: value for name, value in self if value != usual[name]}
 
     def why_unused(self, name: str) -> str:
         """Why a setting has no effect beside the others, or nothing if it has one."""

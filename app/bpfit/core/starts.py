@@ -16,8 +16,11 @@ from bpfit.core.settings import Settings
 from bpfit.core.workspace import Workspace
 
 _SAMPLE = 128
-_STEEPNESS = 0.55
-"""A neuron's sum changes by this many bend widths over its own stretch, so that neighbours overlap."""
+_STEEPNESS, _LM_STEEPNESS = 0.55, 1.5
+"""A neuron's sum changes by this many bend widths over its own stretch, so that neighbours overlap.
+
+lm needs steeper starts: from gentle ones it settles for large weights that cancel, which ring at sharp edges.
+"""
 
 
 class _Bend(NamedTuple):
@@ -56,7 +59,9 @@ def _sample(problem: Problem) -> Floats:
     return np.asarray(x[np.argsort(x[:, 0], kind="stable")[ranks]])
 
 
-def _spread_first(matrix: Floats, bend: _Bend, x: Floats, random: np.random.Generator) -> None:
+def _spread_first(
+    matrix: Floats, bend: _Bend, steepness: float, x: Floats, rows: int, random: np.random.Generator
+) -> None:
     """Give each neuron its own stretch of the data to bend in (after Nguyen and Widrow, 1990)."""
     inputs, width = len(matrix) - 1, matrix.shape[1]
     directions = random.normal(size=(inputs, width)) if inputs > 1 else np.ones((1, width))
@@ -73,26 +78,34 @@ def _spread_first(matrix: Floats, bend: _Bend, x: Floats, random: np.random.Gene
 
     shares = (neurons + random.random(width)) / width
     share = width ** (-1 / inputs)
+    share = max(share, min(0.5, 4 * steepness / rows))  # no bend is sharper than the rows can show
     if bend.ramp:  # steeper ramps would only give huge outputs
         share = max(share, 0.1)
     low = np.clip(shares - share / 2, 0, 1 - share)
     stretch = place(low + share) - place(low)
-    slopes = _STEEPNESS * bend.width / np.where(stretch > 0, stretch, 1)
+    slopes = steepness * bend.width / np.where(stretch > 0, stretch, 1)
     # Ramps face outwards from the middle: then few are on at once, and each can be moved alone.
     slopes *= np.where(shares < 0.5, -1, 1) if bend.ramp else random.choice([-1, 1], width)
     matrix[:-1] = directions * slopes
     matrix[-1] = slopes * place(shares) - bend.centre
 
 
-def _spread(network: Network, x: Floats, seed: int) -> Floats:
-    random = np.random.default_rng(seed)
+def _spread(network: Network, problem: Problem, settings: Settings) -> Floats:
+    x, random = _sample(problem), np.random.default_rng(settings.seed)
     flat = np.zeros(network.size)
     *hidden, output = network.matrices(flat)
     space = Workspace(network, len(x)) if len(hidden) > 1 else None
     for index, (matrix, activation) in enumerate(zip(hidden, network.activations, strict=True)):
         bend = _bend(activation)
         if index == 0 or not space:
-            _spread_first(matrix, bend, x, random)
+            _spread_first(
+                matrix,
+                bend,
+                _LM_STEEPNESS if settings.optimizer == "lm" else _STEEPNESS,
+                x,
+                problem.training_rows,
+                random,
+            )
             continue
         # Deeper neurons get random weights, sized and shifted so that the data covers their bend.
         matrix[:-1] = random.normal(size=matrix[:-1].shape)
@@ -109,7 +122,7 @@ def _spread(network: Network, x: Floats, seed: int) -> Floats:
 def weights(network: Network, problem: Problem, settings: Settings) -> Floats:
     if settings.init == "uniform":
         return np.random.default_rng(settings.seed).random(network.size)
-    return _spread(network, _sample(problem), settings.seed)
+    return _spread(network, problem, settings)
 
 
 def learning_rate(network: Network, problem: Problem, settings: Settings) -> float:

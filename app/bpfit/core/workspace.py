@@ -15,8 +15,7 @@ BLOCK = 32
 
 _PER_ROW = ("sums", "outputs", "slopes", "deltas")
 _LAYER = np.dtype(
-    [(name, np.int64) for name in ("width", "stride", "weights", "weights_stride", "activation", *_PER_ROW)],
-    align=True,
+    [(name, np.int64) for name in ("width", "stride", "weights", "weights_stride", "activation", *_PER_ROW)], align=True
 )
 
 

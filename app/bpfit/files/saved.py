@@ -133,12 +133,7 @@ def encode(fit: Fit) -> bytes:
 def _build(file: _File) -> Fit:
     settings, x, y = file.settings, file.data.x, file.data.y
     data = Data.of(
-        x.array(),
-        y.array(),
-        x_names=x.names(),
-        y_names=y.names(),
-        recipe=file.data.formula,
-        source=file.data.source,
+        x.array(), y.array(), x_names=x.names(), y_names=y.names(), recipe=file.data.formula, source=file.data.source
     )
     network = check(data, settings)
     matrices = [np.array([*layer.weights, layer.thresholds]) for layer in file.layers]

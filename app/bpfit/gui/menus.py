@@ -46,6 +46,10 @@ def _table(window: "Window") -> dict[str, list[Command | QMenu | None]]:
             Command("step_back", _("One epoch &back"), "F6", lambda: experiment.step(-1)),
             Command("step", _("One epoch &on"), "F7", lambda: experiment.step(1)),
             Command("finish", _("To the &end"), "F8", lambda: experiment.seek(END)),
+            Command("best_epoch", _("To the best &held-out epoch"), "Shift+F8", window.timeline.seek_best),
+            None,
+            Command("best_fit", _("Best &fit, or cancel it"), "Ctrl+B", window.panel.best_fit.toggle),
+            Command("remedy", _("&Apply the suggested remedy"), "F9", window.banner.remedy),
         ],
         _("&View"): [
             Command("home", _("&Home view"), "Ctrl+0", window.canvas.go_home),

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from bpfit.core.arrays import Floats
 from bpfit.core.data import Data
+from bpfit.core.diagnosis import Advice
 from bpfit.core.model import Fit
 from bpfit.core.scores import Score
 from bpfit.core.settings import Settings
@@ -27,6 +28,7 @@ class Frame:
     request: Request
     fit: Fit
     scores: list[Score]
+    advice: Advice | None
     losses: Floats
     """Of every epoch trained so far, which may go past the fit's."""
     last: int

@@ -8,6 +8,7 @@ from PySide6.QtGui import QDesktopServices, QResizeEvent
 from PySide6.QtWidgets import QProgressBar, QSizePolicy, QStatusBar
 
 from bpfit.core.model import Ending
+from bpfit.core.problem import remarks
 from bpfit.gui import theme
 from bpfit.gui.experiment import Experiment
 from bpfit.gui.tasks import Tasks
@@ -40,7 +41,7 @@ class Status(QStatusBar):
         self._patience = QTimer(self, singleShot=True, interval=150)
         self._patience.timeout.connect(lambda: self._busy.setVisible(bool(tasks.active)))
         experiment.paced.connect(self._refresh_state)
-        experiment.changed.connect(lambda: self.say(""))
+        experiment.changed.connect(lambda: self.say(self.remarks()))
         tasks.changed.connect(self._refresh_tasks)
         tasks.progressed.connect(self._show_progress)
         self.say("")
@@ -56,6 +57,9 @@ class Status(QStatusBar):
         self.link.setAccessibleName(link)
         self.link.setVisible(bool(link))
         self._fit_news()
+
+    def remarks(self) -> str:
+        return " ".join(remarks(self._experiment.data, self._experiment.settings))
 
     def complain(self, text: str, link: str = "", act: Callable[[], object] | None = None) -> None:
         self.say(text, link, act, theme.ERROR)

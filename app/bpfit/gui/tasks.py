@@ -58,11 +58,7 @@ class Tasks(QObject):
         return [task for task in self._tasks if not task.cancelled.is_set()]
 
     def start(
-        self,
-        title: str,
-        work: Callable[[Progress], Any],
-        then: Callable[[Any], object],
-        stoppable: bool = True,
+        self, title: str, work: Callable[[Progress], Any], then: Callable[[Any], object], stoppable: bool = True
     ) -> Task:
         """Run `work` on a thread of its own, and `then` with its result on this one."""
         task = Task(title, work, then, stoppable)

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QPushButton, QWidget
 
+from bpfit.core.scores import best_epoch
 from bpfit.gui import theme
 from bpfit.gui.experiment import END, Experiment
 from bpfit.gui.widgets import Choice, LogSlider, after_click, button, describe, label, row
@@ -29,13 +30,16 @@ class Timeline(QWidget):
         self.slider.moved.connect(self._scrub)
         self.slider.sliderReleased.connect(self.finished)
         self.counter = label()
+        self.best = button(_("Best epoch"), self.seek_best, _("Go to the epoch with the lowest held-out loss"))
+        self.best.setStyleSheet(f"color: {theme.HELD_OUT}")
+        after_click(self.best, self.finished)
         self.pace = Choice()
         self.pace.addItems([_(name) for name in PACES])
         self.pace.setMinimumContentsLength(8)
         describe(self.pace, _("Pace"), _("How fast play goes through the epochs"))
         self.pace.activated.connect(lambda index: experiment.set_pace(list(PACES.values())[index]))
         self.pace.closed.connect(self.finished)
-        items = self.restart, self.play, self.step, self.slider, self.counter, self.pace
+        items = self.restart, self.play, self.step, self.slider, self.counter, self.best, self.pace
         self.setLayout(row(*items, spacing=8, margins=(12, 7), grow=self.slider))
         experiment.shown.connect(self._refresh)
         experiment.paced.connect(self._refresh_pace)
@@ -49,6 +53,10 @@ class Timeline(QWidget):
         after_click(widget, self.finished)
         return widget
 
+    def seek_best(self) -> None:
+        if self.slider.mark:
+            self._experiment.seek(round(self.slider.mark) - 1)
+
     def _scrub(self, number: float) -> None:
         at_end = self.slider.sliderPosition() == self.slider.maximum()
         self._experiment.seek(END if at_end else round(number) - 1)
@@ -59,6 +67,10 @@ class Timeline(QWidget):
         if not self.slider.isSliderDown():
             self.slider.high = max(last, 1) + 1
         self.slider.show_number(epoch + 1)
+        best = best_epoch(frame.losses) if frame else None
+        self.slider.mark = None if best is None else best + 1
+        self.slider.update()
+        self.best.setVisible(best is not None)
         text = _("epoch {epoch:,} / {last:,}")
         self.counter.setText(text.format(epoch=epoch, last=last))
         self.counter.setFixedWidth(self.fontMetrics().horizontalAdvance(text.format(epoch=last, last=last)) + 4)

@@ -5,7 +5,7 @@ import math
 from collections.abc import Callable
 
 from PySide6.QtCore import QEvent, Qt, Signal, SignalInstance
-from PySide6.QtGui import QKeyEvent, QKeySequence, QMouseEvent, QWheelEvent
+from PySide6.QtGui import QColor, QKeyEvent, QKeySequence, QMouseEvent, QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QAbstractButton,
     QBoxLayout,
@@ -20,6 +20,8 @@ from PySide6.QtWidgets import (
     QVBoxLayout,
     QWidget,
 )
+
+from bpfit.gui import theme
 
 
 def tooltip(text: str) -> str:
@@ -144,6 +146,7 @@ class LogSlider(QSlider):
     def __init__(self, low: float, high: float) -> None:
         super().__init__(Qt.Orientation.Horizontal)
         self.low, self.high = low, high
+        self.mark: float | None = None
         self.setRange(0, self._STEPS)
         self.setSingleStep(self._STEPS // 50)
         self.setPageStep(self._STEPS // 10)
@@ -161,6 +164,13 @@ class LogSlider(QSlider):
         here = self.low * (self.high / self.low) ** (self.value() / self._STEPS)
         if not self.isSliderDown() and not (self.hasFocus() and round(here) == number):
             self.setValue(round(self._STEPS * self.share(number)))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        if self.mark is not None:
+            with QPainter(self) as painter:
+                x = round(6 + (self.width() - 14) * self.share(self.mark))
+                painter.fillRect(x, self.height() // 2 - 9, 2, 18, QColor(theme.HELD_OUT))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         """A click on the groove jumps there, as Qt does for the middle button."""

@@ -8,10 +8,12 @@ from PySide6.QtWidgets import QMainWindow
 
 from bpfit.core.errors import InputError
 from bpfit.gui import menus
+from bpfit.gui.banner import Banner
 from bpfit.gui.canvas.view import ACTUAL_SIZE
 from bpfit.gui.canvas.widget import Canvas
 from bpfit.gui.experiment import Experiment
 from bpfit.gui.exporting import Exporter
+from bpfit.gui.fitting import Fitter
 from bpfit.gui.panel.side import SidePanel
 from bpfit.gui.status import Status
 from bpfit.gui.tasks import Tasks
@@ -27,12 +29,10 @@ class Window(QMainWindow):
         super().__init__()
         self.setWindowTitle("BPFit")
         self.experiment, self.tasks = (experiment := Experiment()), Tasks()
-        self.panel, self.canvas, self.timeline = (
-            SidePanel(experiment),
-            Canvas(experiment),
-            Timeline(experiment),
-        )
         self.status = Status(experiment, self.tasks)
+        self.fitter = Fitter(experiment, self.tasks, self.status)
+        self.panel, self.canvas = SidePanel(experiment, self.fitter), Canvas(experiment)
+        self.timeline, self.banner = Timeline(experiment), Banner(self.canvas, experiment, self.fitter)
         self.exporter = Exporter(self, experiment, self.tasks, self.status)
         middle = column(self.canvas, self.timeline, spacing=0, grow=self.canvas)
         self.setCentralWidget(boxed(row(self.panel, rule(vertical=True), middle, spacing=0, grow=middle)))

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QThread, Signal
 
 from bpfit.core import scores
+from bpfit.core.diagnosis import diagnose
 from bpfit.core.errors import Cancelled
 from bpfit.core.model import Fit
 from bpfit.gui.messages import Frame, Request
@@ -122,7 +123,8 @@ class Worker(QThread):
         most = None if whole else max(1000, int(0.002 / scores.row_cost(fit)))
         measured = scores.measure(fit, most, self._pulse if whole else lambda: None)
         losses, last = (self._run.losses, self._run.last) if self._run else (fit.losses, fit.epoch)
-        self.reported.emit(Frame(request, fit, scores.scores(fit, measured), losses, last, arrived, self._seconds))
+        results, advice = scores.scores(fit, measured), diagnose(fit, measured)
+        self.reported.emit(Frame(request, fit, results, advice, losses, last, arrived, self._seconds))
         return all(len(part.y) == part.out_of for part in measured)
 
     def _report_at_rest(self, request: Request, fit: Fit) -> None:

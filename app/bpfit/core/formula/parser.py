@@ -23,14 +23,13 @@ _SPELLINGS = {
 }  # fmt: skip
 _SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹⁻"
 _TOKEN = re.compile(
-    rf"(?P<number>(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?)|(?P<power>[{_SUPERSCRIPTS}]+)|[a-z_][a-z_0-9]*|\*\*|\S",
-    re.ASCII,
+    rf"(?P<number>(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?)|(?P<power>[{_SUPERSCRIPTS}]+)|[a-z_][a-z_0-9]*|\*\*|\S", re.ASCII
 )
 _LEFT_SIDE = re.compile(r"\s*\w+\s*(\([\w\s,]*\))?\s*=")
 
 
 class FormulaError(InputError):
-    """A mistake in a formula. `position` counts characters from 0."""
+    """A mistake at some place in a formula."""
 
     def __init__(self, problem: str, text: str, position: int) -> None:
         pointed = f"{text[max(0, position - 20) : position]}▸{text[position : position + 20]}"

@@ -62,7 +62,9 @@ def _value_and_slope(text: str, tree: Tree, by: str, **variables: Lanes) -> tupl
 
     value, slope = map(like, Evaluator(basic).value_and_slope(tree, variables, by))
     # At a typed formula's cusp, as in sqrt(abs(z)), the chain rule gives 0·∞. A slope of 0 lets training go on.
-    return value, slope if text in (*ACTIVATIONS, *LOSSES) else slope.instruction("fabs").choose("<", math.inf, slope, 0)
+    return value, slope if text in (*ACTIVATIONS, *LOSSES) else slope.instruction("fabs").choose(
+        "<", math.inf, slope, 0
+    )
 
 
 def activation_lanes(text: str, z: Lanes, neurons: Operand) -> tuple[Lanes, Lanes]:

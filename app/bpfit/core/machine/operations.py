@@ -113,7 +113,9 @@ def compare(builder: Any, function: Any, y: Any, outputs: Grid, deltas: Grid, ro
     return builder.call(builder.inttoptr(function, LOSS_TYPE.as_pointer()), arguments)
 
 
-@_operation(types.float64(types.int64, _ARRAY, _TABLE, _TABLE, types.uint32[::1], *[types.int64] * 2, *[types.float64] * 2))
+@_operation(
+    types.float64(types.int64, _ARRAY, _TABLE, _TABLE, types.uint32[::1], *[types.int64] * 2, *[types.float64] * 2)
+)
 def learn_unrolled(builder: Any, function: Any, *arguments: Any) -> Any:
     """Call a function from unrolled.py."""
     values = [array.data for array in arguments[:4]] + list(arguments[4:])

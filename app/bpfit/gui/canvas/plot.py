@@ -171,10 +171,7 @@ class Plot:
         painter, area = self.painter, self.projection.area
         line = painter.fontMetrics().height() + 4
         labels = [painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, 320) for text, _look in entries]
-        width, height = (
-            50 + max(map(painter.fontMetrics().horizontalAdvance, labels)),
-            line * len(entries) + 10,
-        )
+        width, height = (50 + max(map(painter.fontMetrics().horizontalAdvance, labels)), line * len(entries) + 10)
         x = area.left() + 12 if left else area.right() - width - 12
         box = QRectF(x, area.bottom() - height - 36 if low else area.top() + 12, width, height)
         painter.save()

@@ -46,10 +46,7 @@ class Scene:
             return
         if len(data) > 1:
             left, right = np.nan_to_num(plot.projection.column(data.x_range[:, 0]), nan=-1)
-            for side in (
-                QRectF(0, 0, max(left - 3, 0), area.bottom()),
-                QRectF(right + 3, 0, 1e6, area.bottom()),
-            ):
+            for side in (QRectF(0, 0, max(left - 3, 0), area.bottom()), QRectF(right + 3, 0, 1e6, area.bottom())):
                 plot.painter.fillRect(side & area, QColor(plot.palette.beyond))
         plot.axes(data.x_names[0], data.y_names[0])
         x, y = data.inputs[:, 0], data.outputs[:, 0]

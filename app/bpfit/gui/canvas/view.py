@@ -88,8 +88,7 @@ class View:
         if inside and right - left > 8 and top - bottom > 1 and not log_x and not log_y:
             return CLASSIC
         return View(
-            Span.around(left, right, log_x and left > 0, 0.04),
-            Span.around(bottom, top, log_y and bottom > 0, 0.07),
+            Span.around(left, right, log_x and left > 0, 0.04), Span.around(bottom, top, log_y and bottom > 0, 0.07)
         )
 
 
@@ -141,10 +140,7 @@ class Projection:
         return float(self.view.x.value(across)), float(self.view.y.value(up))
 
     def visible(self) -> tuple[Span, Span]:
-        (left, bottom), (right, top) = (
-            self._shares(self.area.bottomLeft()),
-            self._shares(self.area.topRight()),
-        )
+        (left, bottom), (right, top) = (self._shares(self.area.bottomLeft()), self._shares(self.area.topRight()))
         return self.view.x.part(left, right), self.view.y.part(bottom, top)
 
     def zoomed(self, factor: float, about: QPointF) -> View:

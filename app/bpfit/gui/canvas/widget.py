@@ -97,11 +97,7 @@ class Canvas(QWidget):
             plot.text(middle, self.height() / 2, text.format(**counts), _Align.AlignHCenter, theme.TEXT)
         elif self._pointer is not None and plot.projection.area.contains(self._pointer):
             plot.text(
-                self.width() - 12,
-                8,
-                self._readout(self._pointer),
-                _Align.AlignRight | _Align.AlignTop,
-                theme.TEXT,
+                self.width() - 12, 8, self._readout(self._pointer), _Align.AlignRight | _Align.AlignTop, theme.TEXT
             )
         if experiment.fit:
             # Clear of the classic view's y axis.

@@ -38,13 +38,16 @@ class Field(QWidget):
         for editor in editors:
             describe(editor, editor.accessibleName() or _(self.option.label), _(self.option.help))
         self.setToolTip(tooltip(_(self.option.help)))
-        self.setLayout(column(row(self.caption, *editors, grow=editors[0]), self.problem, spacing=3))
+        self.lines = column(row(self.caption, *editors, grow=editors[0]), self.problem, spacing=3)
+        self.setLayout(self.lines)
 
     def commit(self, value: Any, gesture: object = None) -> bool:
         try:
             self._commit(value, gesture)
         except InputError as error:
             self.complain(error.problem)
+            if error.position is not None and (entry := self.findChild(Entry)):
+                entry.setCursorPosition(error.position)
             return False
         self.complain("")
         return True

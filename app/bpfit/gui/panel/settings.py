@@ -8,7 +8,8 @@ from PySide6.QtWidgets import QWidget
 from bpfit.core.options import AUTO
 from bpfit.core.settings import Settings
 from bpfit.gui.experiment import Experiment
-from bpfit.gui.panel.fields import ChoiceField, Field, SliderField, plain_field
+from bpfit.gui.panel.fields import Field, SliderField, plain_field
+from bpfit.gui.panel.function_field import FunctionField
 from bpfit.gui.panel.layers import Layers
 from bpfit.gui.panel.sections import Fold, section
 from bpfit.gui.widgets import after_click, button, column, label, row
@@ -53,7 +54,7 @@ class SettingsEditor(QWidget):
         elif name == "epochs":
             field = SliderField(option, commit, 1, 1e5)
         elif name in ("activation", "loss"):
-            field = ChoiceField(option, commit, typed=True)
+            field = FunctionField(option, commit, is_loss=name == "loss")
         else:
             field = plain_field(option, commit)
         field.finished.connect(self.finished)
@@ -82,6 +83,5 @@ class SettingsEditor(QWidget):
             if name != "learning_rate":
                 field.show_value(getattr(settings, name), settings.why_unused(name))
         self._refresh_rate()
-        usual = Settings.of(optimizer=settings.optimizer)
-        count = sum(getattr(settings, name) != getattr(usual, name) for name in self._rare)
+        count = len(settings.unusual().keys() & self._rare)
         self._changed.setText(_("{count} changed").format(count=count) if count else "")

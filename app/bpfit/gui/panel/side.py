@@ -4,6 +4,8 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QScrollArea, QWidget
 
 from bpfit.gui.experiment import Experiment
+from bpfit.gui.fitting import Fitter
+from bpfit.gui.panel.best_fit import BestFitBar
 from bpfit.gui.panel.loss_plot import LossPlot
 from bpfit.gui.panel.readouts import Readouts
 from bpfit.gui.panel.settings import SettingsEditor
@@ -16,19 +18,21 @@ class SidePanel(QWidget):
     finished = Signal()
     """An edit is complete, so the focus can go back to the canvas."""
 
-    def __init__(self, experiment: Experiment) -> None:
+    def __init__(self, experiment: Experiment, fitter: Fitter) -> None:
         super().__init__()
         self.settings = SettingsEditor(experiment)
         self.settings.finished.connect(self.finished)
+        self.best_fit = BestFitBar(fitter)
+        self.best_fit.finished.connect(self.finished)
         self.loss_plot, self.readouts = LossPlot(experiment), Readouts(experiment)
         self.controls = QScrollArea()
         self.controls.setWidget(boxed(column(self.settings, None, spacing=14, margins=(12, 10))))
         self.controls.setWidgetResizable(True)
         self.controls.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.controls.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        results = column(self.loss_plot, self.readouts, margins=(12, 8), grow=self.loss_plot)
+        results = column(self.best_fit, self.loss_plot, self.readouts, margins=(12, 8), grow=self.loss_plot)
         layout = column(self.controls, rule(), results, spacing=0)
-        layout.setStretch(0, 5)
-        layout.setStretch(2, 2)
+        layout.setStretch(0, 2)
+        layout.setStretch(2, 1)
         self.setLayout(layout)
         self.setFixedWidth(WIDTH)

@@ -1,0 +1,188 @@
+"""Which candidates Best fit tries, and when it stops.
+
+Effort is counted in arithmetic, not by the clock, so the choice is the same on a busy machine.
+"""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from itertools import product
+
+import numpy as np
+
+from bpfit.core.best_fit.tolerance import Tolerance
+from bpfit.core.best_fit.trial import Trial, attempt
+from bpfit.core.data import Data
+from bpfit.core.model import Fit
+from bpfit.core.network import weight_count
+from bpfit.core.options import as_text
+from bpfit.core.parallel import as_finished
+from bpfit.core.settings import MAX_LM_WEIGHTS, Settings
+from bpfit.i18n import _
+
+_BUDGET = 0.55
+"""Seconds of one core, by `cost`, for a thousand rows. It stretches while the curve visibly misses the data."""
+_WIDTHS = (0, 1, 2, 3, 4, 6, 8, 11, 16, 23, 32, 45, 64, 90, 128, 180)
+_WIDTHS_FOR_TOLERANCE = (*range(13), 14, 16, 19, 23, 27, 32, 38, 45, 54, 64, 90, 128)
+_DECADES = 30
+"""A log axis is tried where the largest value is this many times the smallest."""
+_SEARCH_ROWS = 2000
+_EXACT = 3e-5
+"""An error below this share of y's spread is not worth more neurons."""
+_VISIBLE = 0.01
+"""A pattern in the errors above this share of y's spread is worth a longer search."""
+
+Axes = tuple[bool, bool]
+
+
+@dataclass(frozen=True)
+class Choice:
+    fit: Fit
+    unseen_rmse: tuple[float, ...]
+    """The estimated RMSE on unseen points, for each output."""
+    tolerance: Tolerance | None
+    on_rows: float
+    between_rows: float
+    """The largest error on the rows, and as estimated between them. Shares of y, if the tolerance is."""
+
+    @property
+    def met(self) -> bool:
+        return not self.tolerance or max(self.on_rows, self.between_rows) <= self.tolerance.limit
+
+    def describe(self) -> str:
+        logs = [_("log x")] * self.fit.settings.log_x + [_("log y")] * self.fit.settings.log_y
+        network = ", ".join([str(self.fit.network), *logs])
+        if not (tolerance := self.tolerance):
+            rmse = as_text(tuple(f"{value:.3g}" for value in self.unseen_rmse))
+            return _("Best fit chose {network}. Estimated RMSE on unseen points: {rmse}.").format(
+                network=network, rmse=rmse
+            )
+        if self.met:
+            text = _("The smallest network found within {limit} is {network}.")
+        else:
+            text = _("No network was found within {limit}; the closest is {network}.")
+        errors = _("Largest error: {rows} on the rows, and an estimated {between} between them.")
+        limit, rows, between = map(tolerance.format, (tolerance.limit, self.on_rows, self.between_rows))
+        return f"{text.format(limit=limit, network=network)} {errors.format(rows=rows, between=between)}"
+
+
+def _condensed(data: Data) -> Data:
+    """A stand-in for big data. Means of neighbouring rows keep the detail that all the rows together show."""
+    if len(data) <= _SEARCH_ROWS:
+        return data
+    order = np.argsort(data.inputs[:, 0], kind="stable")
+    starts = np.arange(_SEARCH_ROWS) * len(data) // _SEARCH_ROWS
+    if len(data.x_names) > 1:
+        rows = np.union1d(order[starts], [*data.inputs.argmin(axis=0), *data.inputs.argmax(axis=0)])
+        return Data.of(data.x[rows], data.y[rows])
+    counts = np.diff(starts, append=len(data))[:, None]
+    return Data.of(*(np.add.reduceat(table[order], starts) / counts for table in (data.inputs, data.outputs)))
+
+
+class _Search:
+    def __init__(self, data: Data, tolerance: Tolerance | None, progress: Callable[[float], None]) -> None:
+        self.data, self.tolerance, self._progress = data, tolerance, progress
+        self.sample = _condensed(data)
+        self.trials: list[Trial] = []
+        self.spent, self._shown = 0.0, 0.0
+        self.budget = _BUDGET * (8 if tolerance else 1) * max(1, len(self.sample) / 1000)
+        self.epochs = 300 if tolerance or len(data) <= 200 else 100
+
+    def cost(self, data: Data, width: int, epochs: int) -> float:
+        """Roughly, in seconds on one core."""
+        size = self._size(width)
+        return epochs * 1e-9 * (8e4 + data.y.size * (25 + size + size**2 / 70) + size**3 / 25)
+
+    def _size(self, width: int) -> int:
+        return weight_count([len(self.data.x_names), *[width] * bool(width), len(self.data.y_names)])
+
+    def settings(self, axes: Axes, width: int, seed: int) -> Settings:
+        return Settings.of(
+            hidden=[width] * bool(width), optimizer="lm", epochs=self.epochs,
+            log_x=axes[0], log_y=axes[1], seed=seed,
+        )  # fmt: skip
+
+    def run(self, data: Data, candidates: Iterable[Settings]) -> list[Trial]:
+        jobs = sorted(candidates, key=lambda settings: -sum(settings.hidden))
+        ahead = sum(self.cost(self.data, sum(job.hidden), job.epochs) for job in jobs) if data is not self.sample else 0
+
+        def pulse() -> None:
+            # The end is not known in advance, so the bar slows down as it nears each stage's own.
+            self._shown += (1 - self._shown) * 0.06 / max(ahead, 2 * self.budget, 2 * self.spent)
+            self._progress(self._shown)
+
+        found = dict(as_finished(lambda job, check: attempt(data, job, self.tolerance, check), jobs, pulse))
+        trials = [found[index] for index in range(len(jobs))]
+        self.spent += sum(self.cost(data, trial.width, trial.fit.epoch + 3) for trial in trials)
+        return trials
+
+    def rank(self, trial: Trial) -> tuple[float, float]:
+        if not self.tolerance:
+            return 0, trial.score
+        return trial.width if trial.largest <= self.tolerance.limit else np.inf, trial.largest
+
+    @property
+    def best(self) -> Trial:
+        return min(self.trials, key=self.rank)
+
+    def climb(self) -> None:
+        """Try ever wider networks, until more neurons stop helping."""
+        data = self.data
+        spans = [bool((low > 0).all() and (high >= _DECADES * low).any()) for low, high in (data.x_range, data.y_range)]
+        axes: list[Axes] = list(product(*([False, True][: 1 + span] for span in spans)))  # type: ignore[arg-type]
+        stale, record = 0, np.inf
+        for width in _WIDTHS_FOR_TOLERANCE if self.tolerance else _WIDTHS:
+            if width and not self._worth_trying(width, len(axes), stale):
+                return
+            seeds = range(1 if not width else 6 if self.tolerance and width <= 16 else 2)
+            self.trials += self.run(self.sample, [self.settings(each, width, seed) for each in axes for seed in seeds])
+            best = self.best
+            error = self.rank(best)[1]
+            stale, record = (0, error) if error < 0.98 * record else (stale + 1, record)
+            if width >= 4:  # axes that are far behind by now do not catch up
+                lead = 3 if width < 11 or self.tolerance else 1.1
+                ahead = [trial.fit.settings for trial in self.trials if self.rank(trial)[1] <= lead * error]
+                axes = [each for each in axes if each in {(s.log_x, s.log_y) for s in ahead}] or axes
+
+    def _worth_trying(self, width: int, axes: int, stale: int) -> bool:
+        best = self.best
+        if self._size(width) > min(MAX_LM_WEIGHTS, max(2 * self.sample.y.size, self._size(2))):
+            return False
+        if self.tolerance:
+            return best.largest > self.tolerance.limit and self.spent < self.budget and (stale < 8 or best.pattern > 0)
+        if (np.array(best.unseen_rmse) <= _EXACT * self.sample.outputs.std(axis=0)).all():
+            return False
+        total = self.spent + 2 * axes * self.cost(self.sample, width, self.epochs)
+        # Data with many bends looks like noise to narrow networks, so a poor fit never counts as the limit.
+        if best.pattern > _VISIBLE:
+            return total < self.budget * (10 if stale < 2 or best.pattern > 0.3 else 1)
+        return stale < 3 and total < self.budget * (1 if self.data.is_curve else 6)
+
+    def reseed(self) -> None:
+        """Spend what effort is left on other seeds of the best width."""
+        best = self.best
+        if best.width and not self.tolerance:
+            affordable = (self.budget - self.spent) / self.cost(self.sample, best.width, self.epochs)
+            seeds = range(2, 2 + int(min(affordable, 4)) // 2 * 2)
+            self.trials += self.run(self.sample, [best.fit.settings.changed(seed=seed) for seed in seeds])
+
+    def confirm(self) -> None:
+        """Train the stand-in's favourites on all the rows."""
+        limit = 8 * max(1, len(self.data) / 1e5)
+        ranked = sorted(self.trials, key=self.rank)
+        favourites = [trial for trial in ranked if self.cost(self.data, trial.width, 60) < limit] or ranked[-1:]
+        count = 4 if 4 * self.cost(self.data, favourites[0].width, 60) < 8 else 2
+        self.trials = self.run(self.data, [trial.fit.settings.changed(epochs=60) for trial in favourites[:count]])
+
+
+def best_fit(
+    data: Data, tolerance: float | str | None = None, progress: Callable[[float], None] = lambda share: None
+) -> Choice:
+    """`progress` gets the share done, and may raise Cancelled."""
+    data.check_trainable()
+    search = _Search(data, None if tolerance is None else Tolerance.of(tolerance, data), progress)
+    search.climb()
+    search.reseed()
+    if search.sample is not data:
+        search.confirm()
+    best = search.best
+    return Choice(best.fit, best.unseen_rmse, search.tolerance, best.on_rows, best.between_rows)

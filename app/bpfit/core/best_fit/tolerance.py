@@ -1,0 +1,40 @@
+"""The largest error that a user will accept."""
+
+import unicodedata
+from dataclasses import dataclass
+
+import numpy as np
+
+from bpfit.core.arrays import Floats
+from bpfit.core.data import Data
+from bpfit.core.errors import InputError
+from bpfit.core.options import OptionError, as_text, real
+from bpfit.i18n import N_, _
+
+_read = real(N_("a number above 0, or a percentage such as 0.5%"), lambda limit: limit > 0)
+
+
+@dataclass(frozen=True)
+class Tolerance:
+    limit: float
+    relative: bool
+    """Whether the limit is a share of each y, rather than in y's units."""
+
+    @classmethod
+    def of(cls, value: float | str, data: Data) -> "Tolerance":
+        text = (
+            unicodedata.normalize("NFKC", as_text(value) if isinstance(value, str) else str(value)).strip().lstrip("±")
+        )
+        try:
+            limit = float(_read(text.removesuffix("%")))
+        except InputError as error:
+            raise OptionError("tolerance", str(error)) from None
+        if text.endswith("%") and (np.sign(data.y_range).prod(axis=0) <= 0).any():
+            raise OptionError("tolerance", _("y reaches 0, where a percentage means nothing; give it in y's units"))
+        return cls(limit / 100, True) if text.endswith("%") else cls(limit, False)
+
+    def largest(self, errors: Floats, y: Floats) -> float:
+        return float(np.abs(errors / y if self.relative else errors).max(initial=0))
+
+    def format(self, error: float) -> str:
+        return f"{100 * error:.3g}%" if self.relative else f"{error:.3g}"

@@ -1,0 +1,62 @@
+"""Runs Best fit for the window, and hands its choice to the experiment."""
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject, Signal
+
+from bpfit.core.best_fit.tolerance import Tolerance
+from bpfit.core.errors import InputError
+from bpfit.gui.experiment import END, Experiment
+from bpfit.gui.status import Status
+from bpfit.gui.tasks import Progress, Task, Tasks
+from bpfit.i18n import _
+
+if TYPE_CHECKING:
+    from bpfit.core.best_fit.search import Choice
+
+
+class Fitter(QObject):
+    changed = Signal()
+    """`busy` may be new."""
+
+    def __init__(self, experiment: Experiment, tasks: Tasks, status: Status) -> None:
+        super().__init__()
+        self._experiment, self._tasks, self._status = experiment, tasks, status
+        self._task: Task | None = None
+        tasks.changed.connect(self.changed)
+        experiment.changed.connect(self.cancel)  # the user has moved on
+
+    @property
+    def busy(self) -> bool:
+        return self._task in self._tasks.active
+
+    def cancel(self) -> None:
+        if self.busy:
+            self._tasks.cancel(self._task)
+
+    def start(self, tolerance: str = "", gesture: object = None) -> None:
+        """Raises InputError for a bad tolerance. With the `gesture` of a change, one undo takes back both."""
+        data = self._experiment.data
+        try:
+            data.check_trainable()
+        except InputError as error:
+            self._status.complain(str(error))
+            return
+        if tolerance:
+            Tolerance.of(tolerance, data)
+
+        def search(progress: Progress) -> "Choice":
+            from bpfit.core.best_fit.search import best_fit
+
+            return best_fit(data, tolerance or None, progress)
+
+        self.cancel()
+        self._task = self._tasks.start(_("Finding the best fit…"), search, lambda choice: self._adopt(choice, gesture))
+        self.changed.emit()
+
+    def _adopt(self, choice: "Choice", gesture: object) -> None:
+        experiment = self._experiment
+        experiment.adopt(replace(experiment.setup, settings=choice.fit.settings, stored=None), END, gesture)
+        say = self._status.say if choice.met else self._status.complain
+        say(f"{choice.describe()} {self._status.remarks()}".strip())

@@ -1,0 +1,89 @@
+import threading
+
+import numpy as np
+import pytest
+
+import bpfit
+from bpfit.core import parallel
+from bpfit.core.best_fit.search import best_fit
+from bpfit.core.data import Data
+from bpfit.core.errors import Cancelled
+
+
+def noisy(curve, x, noise, seed=0):
+    return x, curve(x) + np.random.default_rng(seed).normal(0, noise, len(x))
+
+
+@pytest.mark.parametrize(
+    "curve",
+    [lambda x: np.exp(-50 * (x - 3) ** 2), lambda x: np.tanh(20 * (x - 2)), lambda x: np.sin(x * x), lambda x: x / 3],
+    ids=["peak", "step", "chirp", "line"],
+)
+@pytest.mark.parametrize("rows", [300, 5000])
+def test_it_finds_the_curve_under_the_noise_and_knows_its_error(curve, rows):
+    x, y = noisy(curve, np.linspace(0, 6, rows), 0.05)
+    model = bpfit.fit(x, y)
+    assert np.std(model.predict(x) - curve(x)) < 0.025
+    assert model.choice.unseen_rmse[0] == pytest.approx(0.05, rel=0.2)
+    assert np.array_equal(bpfit.train(x, y, **dict(model.settings)).weights, model.weights)
+
+
+def test_the_choice_does_not_depend_on_the_number_of_cores(monkeypatch):
+    points, chosen = noisy(np.sin, np.linspace(0, 9, 80), 0.1), []
+    for count in (1, 5):
+        monkeypatch.setattr(parallel, "cores", lambda count=count: count)
+        chosen.append(bpfit.fit(*points).settings)
+    assert chosen[0] == chosen[1]
+
+
+def test_log_axes_are_chosen_only_where_they_help():
+    x = np.geomspace(1, 1e4, 60)
+    power_law = bpfit.fit(x, x**1.5 * np.random.default_rng(0).normal(1, 0.02, 60)).settings
+    assert power_law.log_x and power_law.log_y
+    assert not bpfit.fit(*noisy(lambda x: x + 2, np.linspace(1, 500, 60), 1)).settings.log_y
+
+
+def test_a_tolerance_holds_on_the_rows_and_between_them():
+    x, fine = np.linspace(0, 5, 40), np.linspace(0, 5, 999)
+    loose, tight = (bpfit.fit(x, np.sin(2 * x), tolerance) for tolerance in (0.05, 1e-4))
+    assert loose.network.size < tight.network.size
+    assert np.abs(loose.predict(fine) - np.sin(2 * fine)).max() <= 0.05
+    assert np.abs(tight.predict(fine) - np.sin(2 * fine)).max() <= 1e-4
+    assert np.abs(bpfit.fit(x, np.exp(x) + 1, "0.5%").predict(fine) / (np.exp(fine) + 1) - 1).max() <= 0.005
+
+
+@pytest.mark.parametrize(("tolerance", "cause"), [(0.01, "No network"), (-1, "above 0"), ("1%", "reaches 0")])
+def test_a_tolerance_that_cannot_be_met_says_so(tolerance, cause):
+    with pytest.raises(ValueError, match=cause):
+        bpfit.fit(*noisy(np.sin, np.repeat(np.linspace(0, 6, 10), 2), 0.2), tolerance)
+
+
+@pytest.mark.parametrize(
+    ("x", "y", "fitted"),
+    [([0, 1], [3, 5], [3, 5]), ([1, 1, 2, 2], [0, 0.2, 5, 5.2], [0.1, 0.1, 5.1, 5.1]), ([1, 2, 3], [7] * 3, [7] * 3)],
+)
+def test_tiny_data_gets_a_fit(x, y, fitted):
+    assert bpfit.fit(x, y).predict(x) == pytest.approx(fitted, abs=0.02)
+    assert bpfit.train(x, y).predict(x) == pytest.approx(fitted, abs=0.02)
+
+
+def test_with_too_few_rows_validation_is_off():
+    with pytest.warns(UserWarning, match="Validation is off"):
+        model = bpfit.train(range(5), [0, 1, 4, 9, 16], holdout=0.2)
+    assert [score.count for score in model.scores()] == [5]
+
+
+def test_several_inputs_and_outputs():
+    x = np.random.default_rng(0).uniform(-1, 1, (300, 2))
+    y = np.column_stack([x.prod(axis=1), 100 * np.sin(2 * x[:, 0])])
+    assert (np.abs(bpfit.fit(x[:200], y[:200]).predict(x) - y).mean(axis=0) < [0.002, 0.2]).all()
+
+
+def test_cancelling_stops_every_thread():
+    def cancel(_share):
+        raise Cancelled
+
+    before = threading.active_count()
+    with pytest.raises(Cancelled):
+        best_fit(Data.of(*noisy(np.sin, np.linspace(0, 60, 900), 0.1)), progress=cancel)
+    assert threading.active_count() == before

@@ -1,0 +1,68 @@
+import numpy as np
+import pytest
+
+import bpfit
+from bpfit.core.data import Data, Recipe
+from bpfit.core.diagnosis import diagnose
+from bpfit.core.scores import measure, scores
+from bpfit.core.settings import Settings
+from bpfit.core.training import Run
+
+SINE = Recipe().data()
+
+
+def run(data, settings):
+    fit = Run(data, settings).finish()
+    return fit, diagnose(fit, measure(fit))
+
+
+@pytest.mark.parametrize(
+    ("data", "values", "kinds"),
+    [
+        (SINE, {"learning_rate": 10}, {"diverged"}),
+        (SINE, {"learning_rate": 0.7, "schedule": "constant"}, {"rate", "dead"}),
+        (SINE, {"activation": "relu", "learning_rate": 0.1}, {"dead", "rate"}),
+        (SINE, {"learning_rate": 1e-5}, {"stalled"}),
+        (SINE, {"epochs": 2}, {"stalled"}),
+        (SINE, {"hidden": "10,10,10,10", "init": "uniform"}, {"stalled"}),
+        (SINE, {"weight_decay": 0.01}, {"underfit"}),
+        (Data.of(SINE.x * 300 + 2000, SINE.y), {"scaling": "none", "learning_rate": 0.1}, {"stalled"}),
+    ],
+    ids=lambda value: str(value) if isinstance(value, dict) else "",
+)
+def test_a_fault_is_named_and_its_remedy_fits(data, values, kinds):
+    fit, advice = run(data, Settings.of(**values))
+    assert advice.kind in kinds
+    mended, further = run(data, fit.settings.changed(**advice.changes))
+    assert scores(mended)[0].r2 > 0.99
+    assert further is None
+
+
+def test_ten_periods_underfit_ten_units_and_best_fit_mends_it():
+    data = Recipe.of(start=0, stop=60).data()
+    _fit, advice = run(data, Settings.of())
+    assert (advice.kind, advice.changes) == ("underfit", {})
+    assert bpfit.fit(data.x, data.y).scores()[0].r2 > 0.999
+
+
+def test_overfitting_is_named_and_best_fit_is_smooth():
+    data = Recipe.of(samples=30, noise=0.2).data()
+    fit, advice = run(data, Settings.of(hidden=40, optimizer="lm", weight_decay=0, holdout=0.3))
+    assert advice.kind == "overfit"
+    mended, further = run(data, fit.settings.changed(**advice.changes))
+    assert further is None and scores(mended)[-1].rmse < scores(fit)[-1].rmse
+    curve = bpfit.fit(data.x, data.y).predict(grid := np.linspace(data.x[0], data.x[-1], 500))
+    assert np.std(curve - np.sin(grid)) < 0.15
+    assert np.count_nonzero(np.diff(np.sign(np.diff(curve)))) == 4  # the sine's own turning points
+
+
+@pytest.mark.parametrize("optimizer", ["sgd", "lm"])
+@pytest.mark.parametrize(
+    ("rows", "noise", "holdout"), [(400, 0, 0), (400, 0.5, 0.2), (30, 0.2, 0.1), (30, 0.1, 0.3), (60, 1, 0)]
+)
+def test_good_fits_are_seldom_warned_of(optimizer, rows, noise, holdout):
+    x, warnings = np.linspace(-3, 3, rows), 0
+    for seed in range(40):
+        data = Data.of(x, np.sin(x) + np.random.default_rng(seed).normal(0, noise, rows))
+        warnings += run(data, Settings.of(optimizer=optimizer, holdout=holdout, seed=seed))[1] is not None
+    assert warnings <= 2

@@ -1,0 +1,59 @@
+import numpy as np
+
+from bpfit.core.settings import Settings
+
+
+def test_best_fit_fills_the_panel_and_one_undo_returns(user):
+    user.click(user.window.panel.best_fit.button)
+    fit = user.settle()
+    assert user.field("optimizer").list.currentText() == "lm"
+    assert user.window.panel.settings.layers.rows[0].entry.text() == str(fit.settings.hidden[0])
+    assert "Estimated RMSE" in user.window.status.text
+    assert user.do("undo").settings == Settings.of()
+
+
+def test_best_fit_yields_to_cancel_and_to_a_change(user):
+    bar = user.window.panel.best_fit
+    user.click(bar.button)
+    assert bar.button.text() == "Cancel"
+    user.click(bar.button)
+    user.click(bar.button)
+    user.experiment.change(seed=5)
+    user.wait(lambda: not user.window.tasks._tasks)
+    assert user.settle().settings == Settings.of(seed=5)
+
+
+def test_a_bad_tolerance_is_explained_beside_its_field(user):
+    bar = user.window.panel.best_fit
+    bar.tolerance.setText("tight")
+    user.click(bar.button)
+    assert "0.5%" in bar.problem.text() and not user.window.fitter.busy
+
+
+def test_the_remedy_is_one_click(user):
+    banner = user.window.banner
+    assert not banner.isVisible()
+    user.experiment.change(learning_rate=10)
+    user.settle()
+    assert banner.isVisible() and "too high" in banner.text.text()
+    user.click(banner.button)
+    assert user.settle().epoch == 520 and not banner.isVisible()
+
+
+def test_a_typed_activation_is_previewed_and_trains(user):
+    field = user.field("activation")
+    user.type(field, "tanh(2z)")
+    assert user.settle().network.activations == ("tanh(2z)",)
+    (z, values), (_z, slopes) = (curve.getData() for curve in field.curves)
+    assert field.preview.isVisible()
+    assert np.allclose([values, slopes], [np.tanh(2 * z), 2 / np.cosh(2 * z) ** 2])
+    user.type(field, "tanh(2z))")
+    assert field.entry.cursorPosition() == 8
+
+
+def test_the_best_epoch_is_one_click_away(user):
+    user.experiment.change(holdout=0.2, schedule="constant")
+    losses = user.settle().losses
+    assert len(user.window.panel.loss_plot.held_out.getData()[0]) == 520
+    user.click(user.window.timeline.best)
+    assert user.settle().epoch == losses[:, 1].argmin() < 520
