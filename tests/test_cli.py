@@ -75,3 +75,21 @@ def test_missing_system_libraries_are_named(run, monkeypatch):
     monkeypatch.setenv("QT_QPA_PLATFORM", "xcb")
     monkeypatch.setattr(system, "_load_error", lambda name: "absent" * ("cursor" in str(name) or "qxcb" in str(name)))
     assert "apt install libxcb-cursor0 fonts" in run(status=2)
+
+
+def test_columns_by_name_or_by_position_from_one(run, tmp_path):
+    (tmp_path / "t.csv").write_text("a,1,c\n" + "".join(f"{n * n},{n % 3},{-n}\n" for n in range(9)))
+    run("train", "t.csv", "--x", "a", "2", "--y", "3", "--epochs", 1, "--out", "out")
+    data = bpfit.load("out/fit.bpfit").data
+    assert (data.x_names, data.y_names) == (("a", "1"), ("c",))
+    assert "both column 2's name" in run("train", "t.csv", "--y", "1", status=2)
+    assert "not both" in run("train", "t.csv", "--noise", "1", status=2)
+
+
+def test_fit_prints_settings_that_repeat_it(run):
+    data = "--formula", "ln(x)", "--range", "-1", "9", "--samples", "100"
+    repeat = run("fit", *data, "--out", "fit").splitlines()[1].partition(": ")[2]
+    assert json.loads(run("train", *data, *repeat.split(), "--out", "train", "--json"))["notes"][0].startswith(
+        "11 points"
+    )
+    assert np.array_equal(bpfit.load("fit/fit.bpfit").weights, bpfit.load("train/fit.bpfit").weights)

@@ -1,11 +1,13 @@
 """BPFit from Python. Bad input raises a ValueError that names the cause."""
 
 import warnings
+from collections.abc import Sequence
 from dataclasses import dataclass, field, fields
 from os import PathLike
 from pathlib import Path
 from typing import Any, Self
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from bpfit.core.best_fit.search import Choice, best_fit
@@ -18,6 +20,9 @@ from bpfit.core.scores import Score, measure, scores
 from bpfit.core.settings import Settings
 from bpfit.core.training import Run
 from bpfit.files import saved
+from bpfit.files.tables import reader, selection
+
+Columns = str | int | Sequence[str | int] | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,6 +70,29 @@ def fit(x: ArrayLike, y: ArrayLike, tolerance: float | str | None = None) -> Mod
     if not choice.met:
         raise InputError(choice.describe())
     return Model._of(choice.fit, choice)
+
+
+def read_data(
+    path: str | PathLike[str],
+    x: Columns = None,
+    y: Columns = None,
+    *,
+    sheet: str | None = None,
+    decimal: str | None = None,
+    table: int | str | None = None,
+) -> Data:
+    """Read a table in text or a workbook. The result has `x`, `y`, their names, and `notes` on what was skipped.
+
+    x and y are each a column's name or its index from 0, or a list of those. The keywords choose a sheet by name,
+    the decimal mark ("point" or "comma") and one of several tables (from 1, or "all").
+    """
+    found = reader.read_file(Path(path), reader.Hints(sheet, decimal, None if table is None else str(table)))
+
+    def indices(columns: Columns) -> list[int]:
+        wanted = [] if columns is None else [columns] if isinstance(columns, str | int | np.integer) else columns
+        return [selection.column_index(found, column) for column in wanted]
+
+    return selection.to_data(found, indices(x), indices(y))
 
 
 def load(path: str | PathLike[str]) -> Model:

@@ -2,7 +2,7 @@ import gc
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QSettings, QSize, Qt
+from PySide6.QtCore import QPoint, QSettings, QSize, Qt
 from PySide6.QtGui import QImage
 
 from bpfit.gui import preferences, theme
@@ -33,6 +33,12 @@ class User:
 
     def click(self, widget, position=None):
         self.qtbot.mouseClick(widget, Qt.MouseButton.LeftButton, pos=position or widget.rect().center())
+
+    def drag(self, widget, first, *rest, button=Qt.MouseButton.LeftButton):
+        self.qtbot.mousePress(widget, button, pos=QPoint(*first))
+        for place in rest:
+            self.qtbot.mouseMove(widget, QPoint(*place))
+        self.qtbot.mouseRelease(widget, button, pos=QPoint(*rest[-1]))
 
     def type(self, field, text):
         field.entry.setFocus()
@@ -73,7 +79,7 @@ def launch(qtbot, themed, tmp_path, monkeypatch):
         window.show()
         window.resize(window.size() + QSize(1000, 800) - window.canvas.size())
         window.activateWindow()
-        qtbot.waitUntil(window.isActiveWindow)
+        qtbot.waitUntil(lambda: QApplication.activeWindow() is not None)
         return User(qtbot, window)
 
     yield launch

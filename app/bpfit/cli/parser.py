@@ -24,6 +24,13 @@ def flag(name: str) -> str:
 
 def _add_data(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("data", "Without any, the data is 900 points of sin(x).")
+    group.add_argument("file", nargs="?", type=Path, metavar="FILE", help="a table in text, or a workbook")
+    for axis in "xy":
+        help = f"its column(s) for {axis}: names, or positions from 1"
+        group.add_argument(f"--{axis}", nargs="+", action="extend", metavar="COL", help=help)
+    group.add_argument("--sheet", metavar="NAME", help="its sheet (default: the first with a table)")
+    group.add_argument("--decimal", choices=("point", "comma"), help="its decimal mark, if that is unclear")
+    group.add_argument("--table", metavar="N", help="which of its tables, from 1, or all")
     group.add_argument("--formula", metavar="F", help="a formula in x")
     group.add_argument("--range", nargs=2, metavar=("A", "B"), help="its range of x (default: -2pi 2pi)")
     group.add_argument("--samples", metavar="N", help="its number of points (default: 900)")

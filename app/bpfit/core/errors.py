@@ -1,5 +1,7 @@
 """Failures that users can act on. Their text names the cause and is shown as it is."""
 
+from bpfit.i18n import _
+
 
 class InputError(ValueError):
     """Bad data, a bad setting or a bad file."""
@@ -11,6 +13,16 @@ class InputError(ValueError):
     def problem(self) -> str:
         """The message, for a place where it is already clear which option is meant."""
         return str(self)
+
+
+class AmbiguityError(InputError):
+    """A file can be read in several ways. Giving the reader `option` as one of the `choices` settles it."""
+
+    def __init__(self, problem: str, option: str, choices: dict[str, str]) -> None:
+        values = " / ".join(choices)
+        hint = _("Choose with --{option} {values} (in Python, {option}=).").format(option=option, values=values)
+        super().__init__(f"{problem} {hint}")
+        self.question, self.option, self.choices = problem, option, choices
 
 
 class DivergedError(ValueError):

@@ -82,7 +82,7 @@ def as_text(value: object) -> str:
     """A value as users would type it."""
     if isinstance(value, tuple):
         return ",".join(map(as_text, value))
-    return repr(value).removesuffix(".0") if isinstance(value, float) else str(value)
+    return repr(float(value)).removesuffix(".0") if isinstance(value, float) else str(value)
 
 
 def _refusal(expected: str, value: object) -> InputError:

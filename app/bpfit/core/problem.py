@@ -39,6 +39,14 @@ def remarks(data: Data, settings: Settings) -> list[str]:
     return [*data.notes, *([_("Validation is off: there are too few rows to hold some out.")] if off else [])]
 
 
+def suited(settings: Settings, data: Data) -> Settings:
+    """The settings, without log axes that this data cannot have."""
+    if not len(data) or not (settings.log_x or settings.log_y):
+        return settings
+    positive_x, positive_y = (bool(values.min() > 0) for values in (data.x_range, data.y_range))
+    return settings.changed(log_x=settings.log_x and positive_x, log_y=settings.log_y and positive_y)
+
+
 def check(data: Data, settings: Settings) -> Network:
     """Raise InputError unless these settings can train on this data."""
     data.check_trainable()

@@ -6,10 +6,11 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
+from bpfit.core.arrays import Floats
 from bpfit.core.data import Data, Recipe
 from bpfit.core.errors import InputError
 from bpfit.core.model import Ending, Fit
-from bpfit.core.problem import check
+from bpfit.core.problem import check, suited
 from bpfit.core.settings import MAX_EPOCHS, Settings
 from bpfit.gui.history import History, Setup
 from bpfit.gui.messages import Frame, Request
@@ -101,6 +102,16 @@ class Experiment(QObject):
         if epoch is not None:
             self._stop_at(epoch)
         self._retrain()
+
+    def load(self, data: Data, epoch: int | None = None) -> None:
+        """Take on other data. Log axes that it cannot have go off."""
+        data.check_trainable()
+        self.adopt(Setup(data, suited(self.settings, data)), epoch)
+
+    def edit_points(self, x: Floats, y: Floats, gesture: object) -> None:
+        settings = self.settings if len(self.data) else Settings.of(optimizer="lm")
+        data = Data.of(x, y, x_names=self.data.x_names, y_names=self.data.y_names)
+        self.adopt(replace(self.setup, data=data, settings=suited(settings, data), stored=None), gesture=gesture)
 
     def open(self, fit: Fit) -> None:
         self.adopt(Setup(fit.data, fit.settings, fit), END)

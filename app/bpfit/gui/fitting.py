@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject, Signal
 
 from bpfit.core.best_fit.tolerance import Tolerance
+from bpfit.core.data import Data
 from bpfit.core.errors import InputError
 from bpfit.gui.experiment import END, Experiment
 from bpfit.gui.status import Status
@@ -35,8 +36,13 @@ class Fitter(QObject):
         if self.busy:
             self._tasks.cancel(self._task)
 
-    def start(self, tolerance: str = "", gesture: object = None) -> None:
-        """Raises InputError for a bad tolerance. With the `gesture` of a change, one undo takes back both."""
+    def load(self, data: Data) -> None:
+        """Show measured data at once, and fit it as well as can be."""
+        self._experiment.load(data, epoch=0)
+        self.start()
+
+    def start(self, tolerance: str = "") -> None:
+        """Raises InputError for a bad tolerance."""
         data = self._experiment.data
         try:
             data.check_trainable()
@@ -52,11 +58,11 @@ class Fitter(QObject):
             return best_fit(data, tolerance or None, progress)
 
         self.cancel()
-        self._task = self._tasks.start(_("Finding the best fit…"), search, lambda choice: self._adopt(choice, gesture))
+        self._task = self._tasks.start(_("Finding the best fit…"), search, self._adopt)
         self.changed.emit()
 
-    def _adopt(self, choice: "Choice", gesture: object) -> None:
+    def _adopt(self, choice: "Choice") -> None:
         experiment = self._experiment
-        experiment.adopt(replace(experiment.setup, settings=choice.fit.settings, stored=None), END, gesture)
+        experiment.adopt(replace(experiment.setup, settings=choice.fit.settings, stored=None), END)
         say = self._status.say if choice.met else self._status.complain
-        say(f"{choice.describe()} {self._status.remarks()}".strip())
+        say(f"{choice.describe()} {self._status.remarks()}".strip(), _("Undo"), experiment.undo)

@@ -26,6 +26,8 @@ def _table(window: "Window") -> dict[str, list[Command | QMenu | None]]:
     experiment, exporter, layers = window.experiment, window.exporter, window.panel.settings.layers
     return {
         _("&File"): [
+            Command("open", _("&Open…"), "Ctrl+O", window.importer.choose),
+            None,
             Command("export", _("&Export weights"), "Ctrl+E", exporter.weights),
             Command("export_folder", _("Choose the export &folder…"), "Ctrl+Shift+F", exporter.choose_folder),
             None,
@@ -34,6 +36,11 @@ def _table(window: "Window") -> dict[str, list[Command | QMenu | None]]:
         _("&Edit"): [
             Command("undo", _("&Undo"), "Ctrl+Z", experiment.undo),
             Command("redo", _("&Redo"), "Ctrl+Shift+Z; Ctrl+Y", experiment.redo),
+            None,
+            Command("formula", _("Data from a &formula"), "Ctrl+F", window.panel.data.use_formula),
+            Command("paste", _("&Paste cells"), "Ctrl+V; Ctrl+Shift+V", window.importer.paste),
+            Command("draw", _("Dra&w points"), "Ctrl+D", window.pencil.switch, switch=True),
+            Command("clear", _("C&lear all points"), "Ctrl+N", window.pencil.clear),
             None,
             Command("add_layer", _("&Add a layer"), "Ctrl+L", layers.add),
             Command("remove_layer", _("Remove the last &layer"), "Ctrl+Shift+L", layers.remove),
@@ -54,6 +61,7 @@ def _table(window: "Window") -> dict[str, list[Command | QMenu | None]]:
         _("&View"): [
             Command("home", _("&Home view"), "Ctrl+0", window.canvas.go_home),
             Command("actual_size", _("&Actual size (1000 × 800)"), "Ctrl+1", window.show_actual_size),
+            Command("residuals", _("&Residuals"), "Ctrl+2", window.residuals.setVisible, switch=True),
         ],
         _("&Help"): [],
     }

@@ -6,7 +6,7 @@ from bpfit.core.arrays import Floats
 from bpfit.core.data import Data
 from bpfit.core.diagnosis import Advice
 from bpfit.core.model import Fit
-from bpfit.core.scores import Score
+from bpfit.core.scores import Measured, Score
 from bpfit.core.settings import Settings
 
 
@@ -27,6 +27,7 @@ class Request:
 class Frame:
     request: Request
     fit: Fit
+    measured: list[Measured]
     scores: list[Score]
     advice: Advice | None
     losses: Floats

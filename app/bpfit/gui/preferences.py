@@ -19,3 +19,11 @@ def export_folder() -> Path:
 
 def set_export_folder(folder: Path) -> None:
     store().setValue("export_folder", str(folder))
+
+
+def last_folder() -> Path:
+    return Path(str(store().value("last_folder", documents())))
+
+
+def set_last_folder(folder: Path) -> None:
+    store().setValue("last_folder", str(folder))

@@ -106,5 +106,5 @@ class Status(QStatusBar):
             self._busy.hide()
 
     def _show_progress(self, share: float) -> None:
-        self._bar.setRange(0, 100)
+        self._bar.setRange(0, 100 if share else 0)
         self._bar.setValue(round(100 * share))

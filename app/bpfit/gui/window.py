@@ -2,18 +2,21 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import QSize
-from PySide6.QtGui import QCloseEvent, QKeySequence
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence
 from PySide6.QtWidgets import QMainWindow
 
 from bpfit.core.errors import InputError
 from bpfit.gui import menus
 from bpfit.gui.banner import Banner
+from bpfit.gui.canvas.pencil import Pencil
+from bpfit.gui.canvas.residuals import ResidualStrip
 from bpfit.gui.canvas.view import ACTUAL_SIZE
 from bpfit.gui.canvas.widget import Canvas
 from bpfit.gui.experiment import Experiment
 from bpfit.gui.exporting import Exporter
 from bpfit.gui.fitting import Fitter
+from bpfit.gui.importing import Importer
 from bpfit.gui.panel.side import SidePanel
 from bpfit.gui.status import Status
 from bpfit.gui.tasks import Tasks
@@ -31,17 +34,22 @@ class Window(QMainWindow):
         self.experiment, self.tasks = (experiment := Experiment()), Tasks()
         self.status = Status(experiment, self.tasks)
         self.fitter = Fitter(experiment, self.tasks, self.status)
-        self.panel, self.canvas = SidePanel(experiment, self.fitter), Canvas(experiment)
+        self.importer, self.pencil = Importer(self, self.fitter, self.tasks, self.status), Pencil(experiment)
+        self.panel, self.canvas = SidePanel(experiment, self.fitter, self.importer, self.pencil), Canvas(experiment)
+        self.residuals = ResidualStrip(experiment, self.canvas)
         self.timeline, self.banner = Timeline(experiment), Banner(self.canvas, experiment, self.fitter)
         self.exporter = Exporter(self, experiment, self.tasks, self.status)
-        middle = column(self.canvas, self.timeline, spacing=0, grow=self.canvas)
+        middle = column(self.canvas, self.residuals, self.timeline, spacing=0, grow=self.canvas)
         self.setCentralWidget(boxed(row(self.panel, rule(vertical=True), middle, spacing=0, grow=middle)))
         self.setStatusBar(self.status)
         self.commands = menus.build(self)
         self._connect()
         self.resize(self._within_screen(self.sizeHint()))
         self.canvas.setFocus()
+        self.setAcceptDrops(True)
         experiment.restart()
+        if file:
+            self.importer.open(file)
 
     def _connect(self) -> None:
         self.panel.finished.connect(self.canvas.setFocus)
@@ -50,6 +58,8 @@ class Window(QMainWindow):
         self.canvas.export_shortcut = (
             self.commands["export"].shortcut().toString(QKeySequence.SequenceFormat.NativeText)
         )
+        self.pencil.switched.connect(lambda on: self.canvas.use(self.pencil if on else None))
+        self.pencil.switched.connect(self.commands["draw"].setChecked)
         self.experiment.failed.connect(self._explain)
         self.tasks.failed.connect(self._explain)
         self.experiment.changed.connect(self._refresh_commands)
@@ -71,6 +81,14 @@ class Window(QMainWindow):
         wanted = self.size() + ACTUAL_SIZE - self.canvas.size()
         self.showNormal()
         self.resize(self._within_screen(wanted))
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        event.setAccepted(event.mimeData().hasUrls() or event.mimeData().hasText())
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        self.importer.take(event.mimeData())
+        event.setDropAction(Qt.DropAction.CopyAction)  # a move would cut the cells from their spreadsheet
+        event.accept()
 
     def closeEvent(self, event: QCloseEvent) -> None:
         self.tasks.settle()

@@ -124,7 +124,7 @@ class Worker(QThread):
         measured = scores.measure(fit, most, self._pulse if whole else lambda: None)
         losses, last = (self._run.losses, self._run.last) if self._run else (fit.losses, fit.epoch)
         results, advice = scores.scores(fit, measured), diagnose(fit, measured)
-        self.reported.emit(Frame(request, fit, results, advice, losses, last, arrived, self._seconds))
+        self.reported.emit(Frame(request, fit, measured, results, advice, losses, last, arrived, self._seconds))
         return all(len(part.y) == part.out_of for part in measured)
 
     def _report_at_rest(self, request: Request, fit: Fit) -> None:

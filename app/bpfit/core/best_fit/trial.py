@@ -51,11 +51,10 @@ def _unseen_errors(errors: Floats, leverages: Floats, y: Floats, one_input: bool
     return np.concatenate([errors[:1], np.clip(unseen[1:-1], -reach, reach), errors[-1:]])
 
 
-def _looseness(noise: Floats, halfway: Floats, leverages: Floats, x: Floats, y: Floats) -> Floats:
+def _looseness(noise: Floats, halfway: Floats, leverages: Floats, y: Floats) -> Floats:
     """The mean square by which the curve may swing halfway between rows, where no row would show it."""
     reach = np.abs(np.diff(y, axis=0)) + np.abs(2 * halfway - y[1:] - y[:-1])
-    shares = np.maximum(np.diff(x, axis=0) / np.ptp(x), 1 / len(x))  # wide gaps are much of the picture
-    return np.asarray((shares * np.maximum(np.minimum(leverages * noise, reach**2) - noise, 0)).sum(axis=0))
+    return np.asarray(np.maximum(np.minimum(leverages * noise, reach**2) - noise, 0).sum(axis=0) / len(y))
 
 
 def _score(fit: Fit, unseen_squares: Floats, errors: Floats, leverages: Floats) -> float:
@@ -77,7 +76,7 @@ def _off_the_interpolants(fit: Fit, x: Floats, y: Floats, tolerance: Tolerance) 
     for at, values in between_rows(x[:, 0], y):
         expected = fit.y_scale.undo(values)
         largest.append(tolerance.largest(fit.respond(fit.x_scale.undo(at[:, None])) - expected, expected))
-    return float(np.nanmin(largest))
+    return 1.15 * float(np.nanmin(largest))  # the interpolant errs too, and so does looking at three points a gap
 
 
 @np.errstate(all="ignore")
@@ -95,10 +94,12 @@ def attempt(data: Data, settings: Settings, tolerance: Tolerance | None, pulse: 
     unseen = _unseen_errors(errors, leverages[:rows], y, one_input)
     squares = np.mean(unseen**2, axis=0)
     if gaps_matter:
-        squares += _looseness(squares, predicted[rows:], leverages[rows:], x, y)
+        squares += _looseness(squares, predicted[rows:], leverages[rows:], y)
     actual, measure = data.outputs[order], tolerance or Tolerance(0, relative=False)
     unseen = fit.y_scale.undo(y + unseen) - actual
-    between = _off_the_interpolants(fit, x, y, tolerance) if tolerance and gaps_matter else measure.largest(unseen, actual)
+    between = (
+        _off_the_interpolants(fit, x, y, tolerance) if tolerance and gaps_matter else measure.largest(unseen, actual)
+    )
     return Trial(
         fit=fit,
         score=_score(fit, squares, errors, leverages[:rows]),

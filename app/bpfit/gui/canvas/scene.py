@@ -29,7 +29,7 @@ class Scene:
     data: Data
     holdout: float
 
-    def _looks(self, plot: Plot) -> tuple[Look, Look, Look]:
+    def looks(self, plot: Plot) -> tuple[Look, Look, Look]:
         """Of training points, held-out points and predictions. A formula gets the original's red points."""
         projection, palette = plot.projection, plot.palette
         unit = min(max(projection.scale, 0.75), 2) * projection.magnify
@@ -50,11 +50,11 @@ class Scene:
                 plot.painter.fillRect(side & area, QColor(plot.palette.beyond))
         plot.axes(data.x_names[0], data.y_names[0])
         x, y = data.inputs[:, 0], data.outputs[:, 0]
-        for rows, look in zip(split(data, self.holdout), self._looks(plot), strict=False):
+        for rows, look in zip(split(data, self.holdout), self.looks(plot), strict=False):
             plot.draw(*((x, y) if len(rows) == len(x) else (x[rows], y[rows])), look)
 
     def paint_fit(self, plot: Plot, fit: Fit) -> None:
-        look = self._looks(plot)[2]
+        look = self.looks(plot)[2]
         x = curve_grid(plot)
         y = curve(fit, x)
         low, high = fit.data.x_range[:, 0]
@@ -66,7 +66,7 @@ class Scene:
         plot.draw(x, curve(fit, x), look)
 
     def legend(self, plot: Plot) -> list[tuple[str, Look]]:
-        training, held, red = self._looks(plot)
+        training, held, red = self.looks(plot)
         entries = [(_("Training points"), training), (_("Held-out points"), held), (_("Prediction"), red)]
         return entries if len(split(self.data, self.holdout)[1]) else entries[::2]
 

@@ -104,6 +104,8 @@ class Projection:
     height: int
     magnify: float = 1.0
     """For text and points."""
+    inset: QRectF | None = None
+    """The area to fill, if not the usual one."""
 
     @property
     def scale(self) -> float:
@@ -112,6 +114,8 @@ class Projection:
     @cached_property
     def _frame(self) -> QRectF:
         """Where the view's spans lie."""
+        if self.inset:
+            return self.inset
         if self.view.classic:
             width, height = ACTUAL_SIZE.width() * self.scale, ACTUAL_SIZE.height() * self.scale
             # Half a pixel on, so that coordinate (500, 400) is the middle of pixel (500, 400).

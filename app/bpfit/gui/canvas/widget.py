@@ -1,6 +1,7 @@
 """The canvas: it shows the experiment, and turns mouse and keys into zoom, pan, play and export."""
 
 from collections.abc import Callable
+from typing import Protocol
 
 import numpy as np
 from PySide6.QtCore import QEvent, QPointF, QSize, Qt, Signal
@@ -17,6 +18,14 @@ from bpfit.i18n import _
 _Align, _Key = Qt.AlignmentFlag, Qt.Key
 
 
+class Tool(Protocol):
+    def hint(self) -> str: ...
+
+    def press(self, event: QMouseEvent, projection: Projection) -> None: ...
+
+    def drag(self, event: QMouseEvent, projection: Projection) -> None: ...
+
+
 class Canvas(QWidget):
     export_asked = Signal()
     viewed = Signal()
@@ -29,6 +38,8 @@ class Canvas(QWidget):
         self.export_shortcut = ""
         self.overlays: list[Callable[[Plot], None]] = []
         """Painters of whatever goes between the data and the fit."""
+        self.tool: Tool | None = None
+        """What the left and right buttons do, if not pan."""
         self._homed_for: object = None
         self._backdrop: tuple[object, QPixmap] = None, QPixmap()
         self._pointer: QPointF | None = None
@@ -52,6 +63,11 @@ class Canvas(QWidget):
     @property
     def scene(self) -> Scene:
         return Scene(self._experiment.data, self._experiment.settings.holdout)
+
+    def use(self, tool: Tool | None) -> None:
+        self.tool = tool
+        self.setCursor(Qt.CursorShape.CrossCursor if tool else Qt.CursorShape.ArrowCursor)
+        self.update()
 
     def look_at(self, view: View) -> None:
         self.view = view
@@ -99,10 +115,12 @@ class Canvas(QWidget):
             plot.text(
                 self.width() - 12, 8, self._readout(self._pointer), _Align.AlignRight | _Align.AlignTop, theme.TEXT
             )
-        if experiment.fit:
-            # Clear of the classic view's y axis.
-            place = (14, _Align.AlignLeft) if self.view.classic else (middle, _Align.AlignHCenter)
-            plot.text(place[0], self.height() - 14 * self.magnify, self.hint(), place[1], theme.DIM)
+        hints = [self.hint()] * bool(experiment.fit) + ([self.tool.hint()] if self.tool else [])
+        for line, hint in enumerate(hints):
+            left, bottom = (
+                (plot.projection.area.left() + 12, 66) if line and not self.view.classic else (14, 14 + 20 * line)
+            )
+            plot.text(left, self.height() - bottom * self.magnify, hint, _Align.AlignLeft, theme.DIM)
 
     def hint(self) -> str:
         if self.hasFocus():
@@ -140,20 +158,25 @@ class Canvas(QWidget):
         self.look_at(self.projection.zoomed(1.2 ** (event.angleDelta().y() / 120), event.position()))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        self._grabbed = event.position()
+        if self.tool and event.button() != Qt.MouseButton.MiddleButton and self._experiment.data.is_curve:
+            self.tool.press(event, self.projection)
+        else:
+            self._grabbed = event.position()
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         self._pointer = event.position()
         if self._grabbed is not None and event.buttons():
             self.look_at(self.projection.panned(self._pointer - self._grabbed))
             self._grabbed = self._pointer
+        elif self.tool and event.buttons() and self._experiment.data.is_curve:
+            self.tool.drag(event, self.projection)
         self.update()
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         self._grabbed = None
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        self.go_home()
+        self.mousePressEvent(event) if self.tool else self.go_home()
 
     def leaveEvent(self, event: QEvent) -> None:
         self._pointer = None

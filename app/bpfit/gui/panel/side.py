@@ -3,9 +3,12 @@
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QScrollArea, QWidget
 
+from bpfit.gui.canvas.pencil import Pencil
 from bpfit.gui.experiment import Experiment
 from bpfit.gui.fitting import Fitter
+from bpfit.gui.importing import Importer
 from bpfit.gui.panel.best_fit import BestFitBar
+from bpfit.gui.panel.data import DataEditor
 from bpfit.gui.panel.loss_plot import LossPlot
 from bpfit.gui.panel.readouts import Readouts
 from bpfit.gui.panel.settings import SettingsEditor
@@ -18,15 +21,17 @@ class SidePanel(QWidget):
     finished = Signal()
     """An edit is complete, so the focus can go back to the canvas."""
 
-    def __init__(self, experiment: Experiment, fitter: Fitter) -> None:
+    def __init__(self, experiment: Experiment, fitter: Fitter, importer: Importer, pencil: Pencil) -> None:
         super().__init__()
+        self.data = DataEditor(experiment, importer, pencil)
+        self.data.finished.connect(self.finished)
         self.settings = SettingsEditor(experiment)
         self.settings.finished.connect(self.finished)
         self.best_fit = BestFitBar(fitter)
         self.best_fit.finished.connect(self.finished)
         self.loss_plot, self.readouts = LossPlot(experiment), Readouts(experiment)
         self.controls = QScrollArea()
-        self.controls.setWidget(boxed(column(self.settings, None, spacing=14, margins=(12, 10))))
+        self.controls.setWidget(boxed(column(self.data, self.settings, None, spacing=14, margins=(12, 10))))
         self.controls.setWidgetResizable(True)
         self.controls.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.controls.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)

@@ -1,0 +1,148 @@
+"""Rows of cells, from text or from a sheet."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import chain, islice
+from typing import Any, Protocol
+
+import numpy as np
+
+from bpfit.core.arrays import Floats
+from bpfit.files.tables import cells
+from bpfit.files.tables.cells import Cell
+
+HEAD = 1500
+"""The table's shape is worked out from this many lines."""
+SPACES = " "
+
+_COMMENT = re.compile(r"\s*(?:#(?![A-Z/0]+[!?]|N/A)|%|//)")
+_END_COMMENT = re.compile(r"\s+#(?![A-Z/0]+[!?]|N/A).*")
+_WORD = re.compile(r'"([^"]*)"|(\d+[-/.]\d+[-/.]\d+ \d\d?:\d\d\S*|[^ \t\u3000]+)')
+_OPEN_QUOTE = re.compile(r'(?:^|[,;\t])"[^"]*(?:""[^"]*)*$')
+
+
+class Source(Protocol):
+    separator: str
+    """Empty for a sheet."""
+
+    def pieces(self) -> Iterator[Sequence[Any]]:
+        """All the lines, a few thousand at a time."""
+
+    def split(self, line: Any) -> list[Cell]:
+        """A line's cells, without empty ones at the end. A comment has none."""
+
+    def quickly(self, lines: Sequence[Any], width: int, numbers: list[int], comma: bool) -> Floats | None:
+        """The columns `numbers`, if the lines are regular enough to read without a look at each cell."""
+
+
+def head(source: Source) -> list[Any]:
+    return list(islice(chain.from_iterable(source.pieces()), HEAD))
+
+
+def _trimmed(row: list[Cell]) -> list[Cell]:
+    while row and row[-1] == "":
+        row.pop()
+    return row
+
+
+def split_text(line: str, separator: str) -> list[Cell]:
+    if separator == SPACES:
+        return [quoted or word for quoted, word in _WORD.findall(line.replace("\xa0 ", "  ").strip())]
+    line = line.replace("，", ",").replace("；", ";")
+    quoted = '"' in line and len(line) < csv.field_size_limit()
+    parts = next(csv.reader([line], delimiter=separator, skipinitialspace=True)) if quoted else line.split(separator)
+    return _trimmed([part.strip() for part in parts])
+
+
+def _join_quoted(lines: list[str]) -> None:
+    """A quoted cell may hold line breaks. Its lines become one, and blank lines keep the numbering."""
+    for at, line in enumerate(lines):
+        if line.count('"') % 2 and _OPEN_QUOTE.search(line[-500:]):
+            for end in range(at + 1, min(at + 8, len(lines))):
+                if '"' in lines[end]:
+                    if re.match(r'[^"]*(?:""[^"]*)*"(?:[,;\t]|$)', lines[end]):
+                        lines[at : end + 1] = [""] * (end - at) + [" ".join(lines[at : end + 1])]
+                    break
+
+
+class Text:
+    def __init__(self, text: str) -> None:
+        self._text = text
+        self.separator = self._find_separator()
+
+    def pieces(self) -> Iterator[list[str]]:
+        text, start = self._text, 0
+        line_end = re.compile(r"\r*\n|\r")
+        while start < len(text):
+            found = line_end.search(text, start + 2**17)
+            piece, start = text[start : (stop := found.end() if found else len(text))], stop
+            lines = piece.replace("\r\r\n", "\n").replace("\x1a", "").splitlines()
+            if '"' in piece:
+                _join_quoted(lines)
+            yield lines
+
+    def _find_separator(self) -> str:
+        """The one that gives most rows of one shape. On a tie, those that cannot be part of a cell come first."""
+        lines = head(self)
+        lines = lines[:: len(lines) // 200 + 1]
+        merits = {}
+        for self.separator in ("\t", ";", "|", ",", SPACES):
+            rows = [[cells.read(cell) for cell in self.split(line)[:50]] for line in lines]
+            rows = [row for row in rows if sum(cell.is_value for cell in row) >= 2]
+            shapes = Counter(tuple(at for at, cell in enumerate(row) if cell.is_value) for row in rows)
+            alike = max(shapes.values(), default=0)
+            if self.separator in "\t;|":
+                counts = Counter(line.count(self.separator) for line in lines if self.separator in line)
+                merits[self.separator] = max(alike, min(len(rows), max(counts.values(), default=0))), 1.0
+            else:
+                words = sum(cell.kind == cells.TEXT for row in rows for cell in row)
+                merits[self.separator] = len(rows), -words
+        if not any(rows for rows, _purity in merits.values()):  # whichever best explains that there is no table
+            return max(
+                merits,
+                key=lambda mark: sum(cells.read(c).is_value for line in lines for c in split_text(line, mark)[:50]),
+            )
+        most = max(rows for rows, _purity in merits.values())
+        return max(merits, key=lambda separator: (merits[separator][0] >= 0.9 * most, merits[separator][1]))
+
+    def split(self, line: str) -> list[Cell]:
+        if _COMMENT.match(line):
+            return []
+        return split_text(_END_COMMENT.sub("", line) if "#" in line else line, self.separator)
+
+    def quickly(self, lines: Sequence[str], width: int, numbers: list[int], comma: bool) -> Floats | None:
+        text, spaces = "\n".join(lines), self.separator == SPACES
+        each = width if spaces else max(lines[0].count(self.separator), width - 1)
+        if (len(text.split()) if spaces else text.count(self.separator)) != each * len(lines) or "#" in text:
+            return None
+        if not spaces and lines[0].rstrip(self.separator).count(self.separator) >= width:
+            return None
+        if comma and ("." in text or self.separator == ","):
+            return None
+        try:
+            values = np.loadtxt(
+                text.replace(",", ".").split("\n") if comma else lines,
+                delimiter=None if spaces else self.separator, usecols=numbers, quotechar='"', ndmin=2,
+            )  # fmt: skip
+        except ValueError:
+            return None
+        return values if len(values) == len(lines) else None
+
+
+class Sheet:
+    separator = ""
+
+    def __init__(self, rows: list[list[Any]]) -> None:
+        self._rows = rows
+
+    def pieces(self) -> Iterator[list[list[Any]]]:
+        return (self._rows[start : start + 4096] for start in range(0, len(self._rows), 4096))
+
+    def split(self, line: list[Any]) -> list[Cell]:
+        return _trimmed([float(cell) if type(cell) in (int, float) else str(cell).strip() for cell in line])
+
+    def quickly(self, lines: Sequence[list[Any]], width: int, numbers: list[int], comma: bool) -> Floats | None:
+        picked = [line[at] if at < len(line) else "" for line in lines for at in numbers]
+        return np.array(picked, float).reshape(len(lines), -1) if set(map(type, picked)) <= {int, float} else None

@@ -1,0 +1,96 @@
+"""Adding, dragging, sketching and erasing points with the mouse."""
+
+import math
+
+import numpy as np
+from PySide6.QtCore import QObject, QPointF, Qt, Signal
+from PySide6.QtGui import QMouseEvent
+
+from bpfit.core.arrays import Floats
+from bpfit.core.data import MAX_MAGNITUDE, Data
+from bpfit.gui.canvas.view import Projection
+from bpfit.gui.experiment import END, Experiment
+from bpfit.gui.history import Setup
+from bpfit.i18n import _
+
+_REACH, _ERASER, _SPACING = 8, 14, 12  # pixels
+
+
+class Pencil(QObject):
+    switched = Signal(bool)
+
+    def __init__(self, experiment: Experiment) -> None:
+        super().__init__()
+        self._experiment = experiment
+        self.on = self.erasing = False
+        self._stroke = object()
+        self._held: int | None = None
+        self._last = self._offset = QPointF()
+
+    def switch(self, on: bool) -> None:
+        if on != self.on:
+            self.on = on
+            self.switched.emit(on)
+
+    def clear(self) -> None:
+        experiment, data = self._experiment, self._experiment.data
+        if data.is_curve and len(data):
+            experiment.edit_points(np.empty(0), np.empty(0), None)
+        elif len(data):
+            experiment.adopt(Setup(Data.of([], []), experiment.settings), END)
+        self.switch(True)
+
+    def hint(self) -> str:
+        if self.erasing:
+            return _("Click or drag over points to erase them")
+        return _("Click to add a point, drag to move it or to sketch, right-click to erase")
+
+    def _points(self) -> tuple[Floats, Floats]:
+        return self._experiment.data.inputs[:, 0], self._experiment.data.outputs[:, 0]
+
+    def _distances(self, place: QPointF, projection: Projection) -> Floats:
+        x, y = self._points()
+        distances: Floats = np.hypot(projection.column(x) - place.x(), projection.row(y) - place.y())
+        return np.nan_to_num(distances, nan=np.inf)
+
+    def _erases(self, event: QMouseEvent) -> bool:
+        return self.erasing or bool(event.buttons() & Qt.MouseButton.RightButton)
+
+    def press(self, event: QMouseEvent, projection: Projection) -> None:
+        self._stroke, self._held, self._last = object(), None, event.position()
+        distances = self._distances(self._last, projection)
+        if self._erases(event):
+            self._erase([self._last], projection)
+        elif distances.min(initial=np.inf) <= _REACH:
+            self._held = int(distances.argmin())
+            x, y = (values[self._held] for values in self._points())
+            self._offset = QPointF(projection.column(x), projection.row(y)) - self._last
+        else:
+            self._add([self._last], projection)
+
+    def drag(self, event: QMouseEvent, projection: Projection) -> None:
+        if self._held is not None and self._held < len(self._experiment.data):
+            x, y = (values.copy() for values in self._points())
+            x[self._held], y[self._held] = _values([event.position() + self._offset], projection)[0]
+            self._experiment.edit_points(x, y, self._stroke)
+            return
+        # Evenly along the way, however fast the hand moves.
+        way = event.position() - self._last
+        length = math.hypot(way.x(), way.y())
+        if places := [self._last + way * (step / length) for step in range(_SPACING, int(length) + 1, _SPACING)]:
+            self._last = places[-1]
+            (self._erase if self._erases(event) else self._add)(places, projection)
+
+    def _add(self, places: list[QPointF], projection: Projection) -> None:
+        x, y = map(np.append, self._points(), _values(places, projection).T)
+        self._experiment.edit_points(x, y, self._stroke)
+
+    def _erase(self, places: list[QPointF], projection: Projection) -> None:
+        kept = np.all([self._distances(place, projection) > _ERASER for place in places], axis=0)
+        if not kept.all():
+            x, y = self._points()
+            self._experiment.edit_points(x[kept], y[kept], self._stroke)
+
+
+def _values(places: list[QPointF], projection: Projection) -> Floats:
+    return np.clip([projection.values(place) for place in places], -MAX_MAGNITUDE, MAX_MAGNITUDE)

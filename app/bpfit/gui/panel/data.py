@@ -1,0 +1,95 @@
+"""The four ways in for data: a formula, a file, pasted cells and drawing."""
+
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QWidget
+
+from bpfit.core.data import Recipe
+from bpfit.gui.canvas.pencil import Pencil
+from bpfit.gui.experiment import Experiment
+from bpfit.gui.importing import Importer
+from bpfit.gui.panel.fields import TextField
+from bpfit.gui.panel.sections import Fold, section
+from bpfit.gui.widgets import after_click, boxed, button, column, label, row
+from bpfit.i18n import _
+
+
+class DataEditor(QWidget):
+    finished = Signal()
+
+    def __init__(self, experiment: Experiment, importer: Importer, pencil: Pencil) -> None:
+        super().__init__()
+        self._experiment, self._importer, self._pencil = experiment, importer, pencil
+        self._recipe = Recipe()
+        self.fields = {
+            name: TextField(option, partial(self._commit, name)) for name, option in Recipe.options().items()
+        }
+        formula, *rest = self.fields.values()
+        self._size = label(role="dim")
+        self.details = Fold(
+            _("Range and noise"), _("Show or hide the formula's range, points and noise"), *rest, beside=self._size
+        )
+        self.details.heading.setProperty("role", "link")
+        self._formula = boxed(column(formula, self.details, spacing=4))
+        self.summary = label(role="dim", wrap=True)
+        self.summary.setMinimumWidth(1)
+        self.columns = button(_("Columns…"), importer.revisit, _("Choose other columns of this table"), "link")
+        self._points = boxed(row(self.summary, self.columns, grow=self.summary))
+        self.draw = button(
+            _("Draw"), lambda: pencil.switch(not pencil.on), _("Add, move and erase points on the canvas")
+        )
+        self.erase = button(_("Eraser"), self._toggle_eraser, _("Erase with the left button too"))
+        self.clear = button(_("Clear all"), pencil.clear, _("Start from an empty canvas"))
+        self.draw.setCheckable(True)
+        self.erase.setCheckable(True)
+        self._tools = boxed(row(self.erase, self.clear))
+        ways = [
+            button(_("Open…"), importer.choose, _("Open a table, a workbook or a saved fit")),
+            button(_("Paste"), importer.paste, _("Paste cells copied from a spreadsheet")),
+            self.draw,
+        ]
+        for each in (*ways, self.erase, self.clear):
+            after_click(each, self.finished)
+        for field in self.fields.values():
+            field.finished.connect(self.finished)
+        self._to_formula = button(_("Use a formula"), self.use_formula, _("Make the data from a formula"), "link")
+        self.setLayout(
+            section(_("Data"), row(*ways), self._tools, self._formula, self._points, beside=self._to_formula)
+        )
+        experiment.changed.connect(self._refresh)
+        pencil.switched.connect(self._refresh)
+        self._refresh()
+
+    def _commit(self, name: str, value: Any, _gesture: object) -> None:
+        # Both ends count as they stand, so that a range can move past itself one end at a time.
+        ends = {end: self.fields[end].entry.text() for end in ("start", "stop") if name in ("start", "stop")}
+        if (recipe := self._recipe.changed(**(ends | {name: value}))) != self._experiment.data.recipe:
+            self._experiment.load(recipe.data())
+
+    def use_formula(self) -> None:
+        self._pencil.switch(False)
+        if not self._experiment.data.recipe:
+            self._experiment.load(self._recipe.data())
+        self.fields["formula"].entry.setFocus()
+        self.fields["formula"].entry.selectAll()
+
+    def _toggle_eraser(self) -> None:
+        self._pencil.erasing = self.erase.isChecked()
+        self._pencil.switched.emit(self._pencil.on)
+
+    def _refresh(self) -> None:
+        data = self._experiment.data
+        self._recipe = data.recipe or self._recipe
+        for name, field in self.fields.items():
+            field.show_value(getattr(self._recipe, name))
+        count = _("{count:,} points").format(count=len(data))
+        self._size.setText(count)
+        self.summary.setText(f"{data.source}, {count}" if data.source else count)
+        self._formula.setVisible(bool(data.recipe))
+        self._points.setVisible(not data.recipe)
+        self._to_formula.setVisible(not data.recipe)
+        self.columns.setVisible(self._importer.can_revisit(data))
+        self.draw.setChecked(self._pencil.on)
+        self._tools.setVisible(self._pencil.on)

@@ -1,0 +1,86 @@
+"""Dragging a point, and a million rows in the window."""
+
+import math
+import resource
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import numpy as np
+from driving import hand, open_window, settle, wait, watching
+from PySide6.QtCore import QPoint, QPointF, Qt
+from PySide6.QtTest import QTest
+from timing import row, seconds, table
+
+from bpfit.core.data import Recipe
+from bpfit.files import disk, numbers
+
+READ = """
+import re, sys, time
+from bpfit import read_data
+def peak(): return int(re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1]) / 1e3
+before, start = peak(), time.perf_counter()
+read_data(sys.argv[1])
+print(time.perf_counter() - start, peak() - before)
+"""
+
+
+def write_csv(folder, rows, between=b",", mark=b"."):
+    random = np.random.default_rng(0)
+    x = random.uniform(0, 20, rows)
+    lines = numbers.lines(x, np.sin(x) * np.exp(-x / 9) + random.normal(0, 0.05, rows), between=between, end=b"\n")
+    disk.write_file(path := Path(folder, f"{rows}.csv"), lambda: (piece.replace(b".", mark) for piece in lines))
+    return path
+
+
+def drag_a_point(window, rows):
+    window.experiment.change(optimizer="lm")
+    window.experiment.load(Recipe.of(samples=rows).data())
+    window.commands["draw"].setChecked(True)
+    settle(window)
+    QTest.mousePress(window.canvas, Qt.MouseButton.LeftButton, pos=QPoint(500, 400))
+    with watching(window) as watch:
+        hand(3, lambda time: QTest.mouseMove(window.canvas, QPoint(500, round(400 + 250 * math.sin(5 * time)))))
+    QTest.mouseRelease(window.canvas, Qt.MouseButton.LeftButton)
+    window.commands["draw"].setChecked(False)
+    row(f"Dragging one of {rows:,} points with lm: refits painted per second", watch.new_frames_per_second)
+
+
+def a_million_rows(window, path):
+    canvas, experiment = window.canvas, window.experiment
+    with watching(window) as watch:
+        window.importer.open(path)
+        wait(lambda: len(experiment.data) == 10**6)
+        canvas.repaint()
+    row("A million-row CSV: on screen, s", watch.seconds)
+    row("Its longest stall, ms", watch.stall)
+    row("Its Best fit, s", seconds(lambda: settle(window)))
+    row("Peak memory of the whole app, MB", resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e3)
+    experiment.change(optimizer="sgd", hidden=(64, 64))
+
+    def pan_and_zoom(time):
+        canvas.look_at(canvas.projection.panned(QPointF(6 * math.cos(4 * time), 0)))
+        canvas.look_at(canvas.projection.zoomed(1 + 0.01 * math.sin(3 * time), QPointF(500, 400)))
+
+    with watching(window) as watch:
+        hand(4, pan_and_zoom)
+    row(
+        "Pan and zoom while training: mean frame; longest, ms",
+        f"{1000 * watch.seconds / len(watch.paints):.0f}; {watch.stall:.0f}",
+    )
+    row(
+        "Pause inside an epoch, to the worker at rest, ms", 1000 * seconds(lambda: (experiment.pause(), settle(window)))
+    )
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as folder, open_window() as window:
+        table("Rows", "Written as", "Reading, s", "Extra memory, MB")
+        for rows, *dialect in [(10**6, b";", b","), (10**5,), (3 * 10**5,), (10**6,)]:
+            figures = subprocess.check_output([sys.executable, "-c", READ, write_csv(folder, rows, *dialect)]).split()
+            row(f"{rows:,}", "`1,5;2,5`" if dialect else "`1.5,2.5`", *map(float, figures))
+        table("Measure", "Result")
+        drag_a_point(window, 30)
+        drag_a_point(window, 1000)
+        a_million_rows(window, Path(folder, "1000000.csv"))
