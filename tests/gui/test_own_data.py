@@ -52,7 +52,7 @@ def test_other_files_get_a_preview_that_asks_what_is_unclear(launch, tmp_path):
     user.wait(lambda: user.window.importer.preview)
     preview = user.window.importer.preview
     assert "1,200" in preview.question.text() and not preview.use.isEnabled()
-    user.qtbot.keyClicks(preview.answer, "Decimal c")
+    user.qtbot.keyClick(preview.answer, Qt.Key.Key_End)
     user.wait(lambda: preview.use.isEnabled() and not user.window.tasks.active)
     user.qtbot.keyClick(preview.x_column, Qt.Key.Key_End)
     user.click(preview.use)

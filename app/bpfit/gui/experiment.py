@@ -109,7 +109,9 @@ class Experiment(QObject):
         self.adopt(Setup(data, suited(self.settings, data)), epoch)
 
     def edit_points(self, x: Floats, y: Floats, gesture: object) -> None:
-        settings = self.settings if len(self.data) else Settings.of(optimizer="lm")
+        settings = self.settings
+        if not len(self.data) and settings.optimizer != "lm":
+            settings = Settings.of(optimizer="lm", log_x=settings.log_x, log_y=settings.log_y)
         data = Data.of(x, y, x_names=self.data.x_names, y_names=self.data.y_names)
         self.adopt(replace(self.setup, data=data, settings=suited(settings, data), stored=None), gesture=gesture)
 

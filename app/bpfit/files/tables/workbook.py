@@ -55,6 +55,6 @@ class Workbook:
 
     def sheet(self, name: str) -> Sheet:
         with _explained():
-            sheet = self._book.get_sheet_by_name(name)
+            sheet = self._book.get_sheet_by_name(name, load_merged_cells=False)
             # Empty rows and columns in front are kept, so that positions are the ones that the user sees.
             return Sheet(sheet.to_python(skip_empty_area=False))

@@ -8,6 +8,7 @@ from PySide6.QtGui import QMouseEvent
 
 from bpfit.core.arrays import Floats
 from bpfit.core.data import MAX_MAGNITUDE, Data
+from bpfit.core.settings import Settings
 from bpfit.gui.canvas.view import Projection
 from bpfit.gui.experiment import END, Experiment
 from bpfit.gui.history import Setup
@@ -33,11 +34,7 @@ class Pencil(QObject):
             self.switched.emit(on)
 
     def clear(self) -> None:
-        experiment, data = self._experiment, self._experiment.data
-        if data.is_curve and len(data):
-            experiment.edit_points(np.empty(0), np.empty(0), None)
-        elif len(data):
-            experiment.adopt(Setup(Data.of([], []), experiment.settings), END)
+        self._experiment.adopt(Setup(Data.of([], []), Settings.of(optimizer="lm")), END)
         self.switch(True)
 
     def hint(self) -> str:

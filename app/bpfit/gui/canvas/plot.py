@@ -48,6 +48,7 @@ class Look:
 class Plot:
     def __init__(self, painter: QPainter, projection: Projection, palette: Palette, font: QFont) -> None:
         self.painter, self.projection, self.palette = painter, projection, palette
+        self._is_raster = painter.paintEngine().type() == QPaintEngine.Type.Raster
         font = QFont(font)
         font.setPixelSize(round((15 if palette is PRINT else 12) * projection.magnify))
         painter.setFont(font)
@@ -159,11 +160,10 @@ class Plot:
             pen.setDashPattern([3, 3])
         self.painter.setPen(pen)
         # Qt's rasteriser takes quadratic time over a wide line that doubles back, so it gets short pieces.
-        whole = self.painter.paintEngine().type() != QPaintEngine.Type.Raster
-        gaps = np.flatnonzero(np.isnan(columns + rows))
-        for start, stop in zip([0, *(gaps + 1)], [*gaps, len(rows)], strict=True):
+        runs = np.flatnonzero(np.diff(np.isnan(columns + rows), prepend=True, append=True))
+        for start, stop in runs.reshape(-1, 2):
             points = list(map(QPointF, columns[start:stop].tolist(), rows[start:stop].tolist()))
-            step = max(len(points), 1) if whole or look.shape == "dashes" else 24
+            step = max(len(points), 1) if not self._is_raster or look.shape == "dashes" else 24
             for first in range(0, len(points) - 1, step):
                 self.painter.drawPolyline(QPolygonF(points[first : first + step + 1]))
 

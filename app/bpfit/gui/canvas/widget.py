@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Protocol
 
 import numpy as np
-from PySide6.QtCore import QEvent, QPointF, QSize, Qt, Signal
+from PySide6.QtCore import QEvent, QPointF, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPixmap, QWheelEvent
 from PySide6.QtWidgets import QWidget
 
@@ -49,6 +49,9 @@ class Canvas(QWidget):
         self.setMouseTracking(True)
         self.setMinimumSize(320, 256)
         self.setAccessibleName(_("Canvas"))
+        # Painting holds the GIL that a refit needs, so after a change it waits a moment for the new curve.
+        self._overdue = QTimer(self, singleShot=True, interval=25)
+        self._overdue.timeout.connect(self.update)
         experiment.changed.connect(self._follow)
         experiment.shown.connect(self.update)
         self._follow()
@@ -83,9 +86,11 @@ class Canvas(QWidget):
         if (subject := (setup.origin, setup.settings.log_x, setup.settings.log_y)) != self._homed_for:
             self._homed_for = subject
             self.go_home()
-        self.update()
+        if not self._overdue.isActive():
+            self._overdue.start()
 
     def paintEvent(self, event: QPaintEvent) -> None:
+        self._overdue.stop()
         scene, projection, ratio = self.scene, self.projection, self.devicePixelRatioF()
         if self._backdrop[0] != (key := (scene, projection, ratio)):
             pixmap = QPixmap(self.size() * ratio)
@@ -170,7 +175,8 @@ class Canvas(QWidget):
             self._grabbed = self._pointer
         elif self.tool and event.buttons() and self._experiment.data.is_curve:
             self.tool.drag(event, self.projection)
-        self.update()
+        else:
+            self.update()
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         self._grabbed = None

@@ -41,7 +41,7 @@ class Readouts(QWidget):
         frame = self._experiment.frame
         scores = frame.scores if frame else []
         for place, (name, *figures) in enumerate(self.rows):
-            texts = ["", "–", "–", "–"]
+            texts = [""] * 4
             if place < len(scores):
                 score = scores[place]
                 several = len(self._experiment.data.y_names) > 1
@@ -56,4 +56,3 @@ class Readouts(QWidget):
             for cell, text in zip((name, *figures), texts, strict=True):
                 cell.setText(text)
                 cell.setHidden(place >= max(len(scores), 2))
-                cell.setEnabled(place < len(scores))
