@@ -19,7 +19,7 @@ from bpfit.core.problem import remarks
 from bpfit.core.scores import Score, measure, scores
 from bpfit.core.settings import Settings
 from bpfit.core.training import Run
-from bpfit.files import saved
+from bpfit.files import disk, formats, opening, saved
 from bpfit.files.tables import reader, selection
 
 Columns = str | int | Sequence[str | int] | None
@@ -47,6 +47,24 @@ class Model(Fit):
     def save(self, path: str | PathLike[str]) -> None:
         """Write a .bpfit file, which `load` and the window open."""
         saved.save(self, Path(path))
+
+    def export(
+        self,
+        folder: str | PathLike[str],
+        format: str = "original",
+        *,
+        name: str = "model",
+        precision: str = "float",
+        force: bool = False,
+    ) -> list[Path]:
+        """Write the files of `bpfit export`: "c", "python", "original" or "csv". Return their paths."""
+        files, note = formats.files(self, format, name, precision)
+        if not force:
+            disk.refuse_to_replace(Path(folder), files)
+        disk.write_files(Path(folder), files)
+        if note:
+            warnings.warn(note, stacklevel=2)
+        return [Path(folder, file) for file in files]
 
 
 def train(x: ArrayLike, y: ArrayLike, **settings: Any) -> Model:
@@ -95,6 +113,6 @@ def read_data(
     return selection.to_data(found, indices(x), indices(y))
 
 
-def load(path: str | PathLike[str]) -> Model:
-    """Open a .bpfit file."""
-    return Model._of(saved.load(Path(path)))
+def load(path: str | PathLike[str], activation: str | None = None) -> Model:
+    """Open a .bpfit file, or the original's weights.txt (sigmoid, unless `activation` says otherwise)."""
+    return Model._of(opening.open_fit(Path(path), activation))

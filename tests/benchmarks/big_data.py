@@ -57,6 +57,17 @@ def a_million_rows(window, path):
     row("Its longest stall, ms", watch.stall)
     row("Its Best fit, s", seconds(lambda: settle(window)))
     row("Peak memory of the whole app, MB", resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e3)
+    for name, act in {
+        "Saving it": lambda: window.documents.save_to(path.with_suffix(".bpfit")),
+        "Opening that": lambda: window.importer.open(path.with_suffix(".bpfit")),
+        "Exporting its weights": window.exporter.weights,
+        "Exporting its report": window.exporter.report,
+        "Exporting its code": lambda: (window.exporter.code(), window.exporter.code_dialog.accept()),
+    }.items():
+        with watching(window) as watch:
+            act()
+            settle(window)
+        row(f"{name}: s; longest stall, ms", f"{watch.seconds:.2f}; {watch.stall:.0f}")
     experiment.change(optimizer="sgd", hidden=(64, 64))
 
     def pan_and_zoom(time):

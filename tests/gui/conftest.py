@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, QSettings, QSize, Qt
 from PySide6.QtGui import QImage
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QMessageBox
 
 from bpfit.gui import preferences, theme
 from bpfit.gui.window import Window
@@ -73,6 +73,8 @@ def launch(qtbot, themed, tmp_path, monkeypatch):
     """Opens windows that keep their files under tmp_path, and checks that none leaks a thread."""
     QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(tmp_path / "settings"))
     monkeypatch.setattr(preferences, "documents", lambda: tmp_path)
+    monkeypatch.setattr(preferences, "own_folder", lambda: tmp_path / "own")
+    monkeypatch.setattr(QMessageBox, "exec", lambda box: QMessageBox.StandardButton.Discard)
     windows = []
 
     def launch(file=None):

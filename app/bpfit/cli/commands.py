@@ -7,7 +7,7 @@ from bpfit.cli import inputs, outputs
 from bpfit.core.best_fit.search import Choice, best_fit
 from bpfit.core.model import Ending, Fit
 from bpfit.core.training import Run
-from bpfit.files import disk, launcher, numbers, saved
+from bpfit.files import disk, formats, launcher, numbers, opening
 from bpfit.files import export as export_folder
 
 
@@ -43,11 +43,23 @@ def fit(options: Namespace) -> int:
 
 
 def predict(options: Namespace) -> int:
-    fit = saved.load(options.fit)
+    fit = opening.open_fit(options.fit, options.activation)
     width = fit.network.widths[0]
     for x in [inputs.argument_rows(options.x, width)] if options.x else inputs.piped_rows(sys.stdin.buffer, width):
         sys.stdout.write(b"".join(numbers.lines(fit.predict(x), between=b"\t", end=b"\n")).decode())
         sys.stdout.flush()
+    return 0
+
+
+def export(options: Namespace) -> int:
+    fit = opening.open_fit(options.fit, options.activation)
+    files, note = formats.files(fit, options.format, options.name, options.precision)
+    if not options.force:
+        disk.refuse_to_replace(options.out, files)
+    disk.write_files(options.out, files)
+    if note:
+        print(note, file=sys.stderr)
+    print(*(options.out / name for name in files), sep="\n")
     return 0
 
 

@@ -49,6 +49,11 @@ def _add_settings(parser: argparse.ArgumentParser) -> None:
             group.add_argument(flag(name), metavar="V", help=f"{option.help}{names} (default: {default})")
 
 
+def _add_fit(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("fit", type=Path, metavar="FIT.bpfit", help="or the original's weights.txt")
+    parser.add_argument("--activation", metavar="V", help="for weights.txt (default: sigmoid)")
+
+
 def _add_out(parser: argparse.ArgumentParser, required: bool = False) -> None:
     parser.add_argument("--out", type=Path, metavar="DIR", required=required, help="the folder to export to")
     parser.add_argument("--force", action="store_true", help="replace files that are in that folder")
@@ -80,8 +85,16 @@ def _commands() -> tuple[argparse.ArgumentParser, Sequence[str]]:
         each.add_argument("--json", action="store_true", help="print the result as JSON")
 
     predict = command("predict", "print a saved fit's predictions")
-    predict.add_argument("fit", type=Path, metavar="FIT.bpfit")
+    _add_fit(predict)
     predict.add_argument("x", nargs="*", metavar="X", help="without any, a row per line of standard input")
+
+    export = command("export", "write a saved fit as code, as tables or in the original's layout")
+    _add_fit(export)
+    export.add_argument("--format", required=True, metavar="c|python|original|csv")
+    export.add_argument("--name", default="model", help="of the C function or the Python module (default: model)")
+    help = "of the C code (default: float, or double where float is too coarse)"
+    export.add_argument("--precision", default="float", metavar="float|double", help=help)
+    _add_out(export, required=True)
 
     launcher = command("install-launcher", "put BPFit on the system's menu")
     launcher.add_argument("--remove", action="store_true", help="take it off again")

@@ -67,5 +67,5 @@ def existing(folder: Path, names: Iterable[str]) -> list[str]:
 
 def refuse_to_replace(folder: Path, names: Iterable[str]) -> None:
     if taken := existing(folder, names):
-        problem = _("{folder} already holds {names}; choose another folder, or add --force to replace them")
+        problem = _("{folder} already holds {names}; choose another folder, or add --force (in Python, force=True)")
         raise InputError(problem.format(folder=folder, names=", ".join(taken)))

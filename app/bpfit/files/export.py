@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from collections.abc import Mapping
 from pathlib import Path
 
 from bpfit.core.formula.functions import FUNCTIONS
@@ -37,12 +38,12 @@ def _readme(fit: Fit) -> str:
     return text.format(network=network, epoch=fit.epoch, steps="\n".join(f"    {step}" for step in steps))
 
 
-def files(fit: Fit, encoded: bytes | None = None) -> dict[str, disk.Content]:
+def files(fit: Fit) -> dict[str, disk.Content]:
     return {
         original.WEIGHTS: original.weights_text(fit),
         original.BIAS: original.bias_text(fit),
         original.DATASET: lambda: original.dataset_text(fit.data),
-        FIT: encoded or saved.encode(fit),
+        FIT: saved.encode(fit),
         README: _readme(fit),
     }
 
@@ -55,12 +56,18 @@ def title(fit: Fit) -> str:
     return f"{words}_{fit.network}"
 
 
-def to_new_folder(fit: Fit, parent: Path) -> Path:
-    """Export to a folder named after the fit's content, so that the same fit twice makes one folder."""
-    encoded = saved.encode(fit)
-    name = f"{title(fit)}_epoch{fit.epoch}_{hashlib.sha256(encoded).hexdigest()[:8]}"
-    folder = parent / name
+def write_once(parent: Path, name: str, contents: Mapping[str, disk.Content]) -> Path:
+    """Write to a folder named after its content, so that the same export twice makes one folder."""
+    digest = hashlib.sha256()
+    for content in contents.values():
+        if not callable(content):  # the big files follow from the others
+            digest.update(content.encode() if isinstance(content, str) else content)
+    folder = parent / f"{name}_{digest.hexdigest()[:8]}"
     # Files that are there already stay, with whatever the user has done to them.
-    present = disk.existing(folder, NAMES)
-    disk.write_files(folder, {name: content for name, content in files(fit, encoded).items() if name not in present})
+    present = disk.existing(folder, contents)
+    disk.write_files(folder, {name: content for name, content in contents.items() if name not in present})
     return folder
+
+
+def to_new_folder(fit: Fit, parent: Path) -> Path:
+    return write_once(parent, f"{title(fit)}_epoch{fit.epoch}", files(fit))

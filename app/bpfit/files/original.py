@@ -1,15 +1,25 @@
 """The layout of the original C++ program's files: weights.txt, bias.txt and dataset.txt."""
 
 from collections.abc import Iterator
+from itertools import islice, pairwise
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from bpfit.core.arrays import Floats
 from bpfit.core.data import Data
-from bpfit.core.model import Fit
-from bpfit.files import numbers
+from bpfit.core.errors import InputError
+from bpfit.core.model import Ending, Fit
+from bpfit.core.problem import check
+from bpfit.core.scaling import Scale
+from bpfit.core.settings import Settings
+from bpfit.files import disk, numbers
+from bpfit.files.tables import cells, reader
+from bpfit.i18n import _
 
 WEIGHTS, BIAS, DATASET = "weights.txt", "bias.txt", "dataset.txt"
+_MAX_BYTES = 10_000_000
 
 
 def _block(rows: Floats) -> bytes:
@@ -29,3 +39,52 @@ def dataset_text(data: Data) -> Iterator[bytes]:
     plain = Data.of(data.x[:1], data.y[:1])  # the layout has no place for the columns' own names
     yield "\t\t\t".join(plain.x_names + plain.y_names).encode() + b"\n"
     yield from numbers.lines(data.inputs, data.outputs, between=b"    ", end=b"\n")
+
+
+def _read_rows(path: Path) -> list[Floats]:
+    """The lines that are not blank. bias.txt gives the widths, so the blank ones between blocks are not needed."""
+    rows = []
+    for number, line in enumerate(reader.decode(disk.read_bytes(path, _MAX_BYTES)).splitlines(), 1):
+        readings = [cells.read(word) for word in line.split()]
+        values = np.array([reading.point if reading.kind == cells.NUMBER else np.nan for reading in readings])
+        if np.isnan(values).any():
+            problem = _("{name}, line {line}: “{text}” is not a finite number")
+            raise InputError(
+                problem.format(name=path.name, line=number, text=line.split()[np.isnan(values).argmax()][:30])
+            )
+        rows += [values] if len(values) else []
+    return rows
+
+
+def read_matrices(folder: Path) -> list[Floats]:
+    weights, thresholds = _read_rows(folder / WEIGHTS), _read_rows(folder / BIAS)
+    widths = [len(row) for row in thresholds]
+    if len(widths) < 2 or [len(row) for row in weights] != [
+        above for below, above in pairwise(widths) for _row in range(below)
+    ]:
+        problem = _("weights.txt does not match bias.txt, which describes a {network} network")
+        raise InputError(problem.format(network="-".join(map(str, widths[:12])) or "0"))
+    lines = iter(weights)
+    return [np.array([*islice(lines, below), row]) for below, row in zip(widths, thresholds[1:], strict=False)]
+
+
+def as_fit(matrices: list[Floats], data: Data, **known: Any) -> Fit:
+    """Weights for raw x and y, with no record of their training."""
+    settings = Settings.of(hidden=[matrix.shape[1] for matrix in matrices[:-1]], **known)
+    inputs, outputs = len(matrices[0]) - 1, matrices[-1].shape[1]
+    if (network := check(data, settings)).widths != (inputs, *settings.hidden, outputs):
+        problem = _(
+            "These weights have {inputs} input(s) and {outputs} output(s), but the data needs a {network} network"
+        )
+        raise InputError(problem.format(inputs=inputs, outputs=outputs, network=network))
+    return Fit(
+        settings=settings,
+        data=data,
+        x_scale=Scale.none(inputs, settings.log_x),
+        y_scale=Scale.none(outputs, settings.log_y),
+        weights=np.concatenate([matrix.ravel() for matrix in matrices]),
+        epoch=0,
+        ending=Ending.STOPPED,
+        losses=np.full((1, 2), np.nan),
+        learning_rate=None,
+    )

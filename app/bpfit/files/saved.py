@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic_core import to_json
 
 from bpfit.core.arrays import Floats
 from bpfit.core.data import Data, Recipe
@@ -127,7 +128,7 @@ def encode(fit: Fit) -> bytes:
             y=_Axis.of(data.y, data.y_names, fit.y_scale),
         ),
     )
-    return file.model_dump_json(indent=1).encode() + b"\n"
+    return to_json(file, indent=1)
 
 
 def _build(file: _File) -> Fit:

@@ -1,5 +1,6 @@
 """The one owner of the window's state: the data, the settings and the epoch shown."""
 
+import math
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
@@ -14,6 +15,7 @@ from bpfit.core.problem import check, suited
 from bpfit.core.settings import MAX_EPOCHS, Settings
 from bpfit.gui.history import History, Setup
 from bpfit.gui.messages import Frame, Request
+from bpfit.gui.pins import Pin, with_pin
 from bpfit.gui.worker import Worker
 
 END = MAX_EPOCHS
@@ -26,6 +28,8 @@ class Experiment(QObject):
     """`frame` is new."""
     paced = Signal()
     """`running` or `pace` may be new."""
+    pinned = Signal()
+    """`pins` is new."""
     failed = Signal(Exception)
 
     def __init__(self) -> None:
@@ -35,6 +39,7 @@ class Experiment(QObject):
         """The latest picture. After a change it stays until the next is ready."""
         self.obstacle = ""
         """Why the data cannot be trained on, as when only one point is drawn."""
+        self.pins: tuple[Pin, ...] = ()
         self.playing, self.pace = False, 1.0
         self._epoch, self._origin = 0, self.setup.origin
         self._newest = self._oldest_wanted = 0
@@ -142,6 +147,14 @@ class Experiment(QObject):
         self.changed.emit()
         if not self.frame:
             self.shown.emit()
+
+    def pin(self, fit: Fit, name: str = "", seconds: float = math.nan) -> None:
+        self.pins = with_pin(self.pins, fit, name, seconds)
+        self.pinned.emit()
+
+    def unpin(self, *pins: Pin) -> None:
+        self.pins = tuple(pin for pin in self.pins if pin not in pins)
+        self.pinned.emit()
 
     # The timeline
 

@@ -9,6 +9,10 @@ from bpfit.core.settings import Settings
 _MOST_STEPS, _MOST_NUMBERS = 200, 25_000_000
 
 
+class Origin:
+    """Stays the same while points are edited, and changes when other data takes their place."""
+
+
 @dataclass(frozen=True, eq=False)
 class Setup:
     """All that the user has chosen."""
@@ -17,8 +21,7 @@ class Setup:
     settings: Settings
     stored: Fit | None = None
     """A fit from a file, which is shown as it is until something changes."""
-    origin: object = field(default_factory=object)
-    """Stays the same while points are edited, and changes when other data takes their place."""
+    origin: Origin = field(default_factory=Origin)
 
 
 class History:

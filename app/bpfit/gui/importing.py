@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QWidget
 
 from bpfit.core.data import Data
 from bpfit.core.errors import AmbiguityError, InputError
-from bpfit.files import saved
+from bpfit.files import opening
 from bpfit.files.tables import reader, selection
 from bpfit.files.tables.reader import Hints
 from bpfit.files.tables.table import Table
@@ -45,7 +45,7 @@ class Importer(QObject):
     def open(self, path: Path) -> None:
         path = path.absolute()
         preferences.set_last_folder(path.parent)
-        if path.suffix.lower() == saved.SUFFIX or path.name.lower() in ("weights.txt", "bias.txt"):
+        if opening.holds_a_fit(path):
             self._tasks.cancel(self._task)
             self.fit_chosen.emit(path)
         else:

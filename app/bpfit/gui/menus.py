@@ -27,8 +27,13 @@ def _table(window: "Window") -> dict[str, list[Command | QMenu | None]]:
     return {
         _("&File"): [
             Command("open", _("&Open…"), "Ctrl+O", window.importer.choose),
+            window.documents.recent,
+            Command("save", _("&Save"), "Ctrl+S", window.documents.save),
+            Command("save_as", _("Save &as…"), "Ctrl+Shift+S", window.documents.save_as),
             None,
             Command("export", _("&Export weights"), "Ctrl+E", exporter.weights),
+            Command("report", _("Export a re&port"), "Ctrl+Shift+E", exporter.report),
+            Command("code", _("Export C and Python &code…"), "Ctrl+K", exporter.code),
             Command("export_folder", _("Choose the export &folder…"), "Ctrl+Shift+F", exporter.choose_folder),
             None,
             Command("quit", _("&Quit"), "Ctrl+Q", window.close),
@@ -36,6 +41,8 @@ def _table(window: "Window") -> dict[str, list[Command | QMenu | None]]:
         _("&Edit"): [
             Command("undo", _("&Undo"), "Ctrl+Z", experiment.undo),
             Command("redo", _("&Redo"), "Ctrl+Shift+Z; Ctrl+Y", experiment.redo),
+            None,
+            Command("copy", _("&Copy the picture"), "Ctrl+C; Ctrl+Shift+C", exporter.copy),
             None,
             Command("formula", _("Data from a &formula"), "Ctrl+F", window.panel.data.use_formula),
             Command("paste", _("&Paste cells"), "Ctrl+V; Ctrl+Shift+V", window.importer.paste),
@@ -56,6 +63,9 @@ def _table(window: "Window") -> dict[str, list[Command | QMenu | None]]:
             Command("best_epoch", _("To the best &held-out epoch"), "Shift+F8", window.timeline.seek_best),
             None,
             Command("best_fit", _("Best &fit, or cancel it"), "Ctrl+B", window.panel.best_fit.toggle),
+            Command(
+                "unpin", _("Remove the pinned &curves"), "Ctrl+Shift+P", lambda: experiment.unpin(*experiment.pins)
+            ),
             Command("remedy", _("&Apply the suggested remedy"), "F9", window.banner.remedy),
         ],
         _("&View"): [

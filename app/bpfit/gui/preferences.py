@@ -27,3 +27,17 @@ def last_folder() -> Path:
 
 def set_last_folder(folder: Path) -> None:
     store().setValue("last_folder", str(folder))
+
+
+def recent_files() -> list[Path]:
+    names = store().value("recent", [], list)
+    return [Path(name) for name in names] if isinstance(names, list) else []
+
+
+def add_recent_file(path: Path) -> None:
+    store().setValue("recent", [str(each) for each in dict.fromkeys([path, *recent_files()])][:10])
+
+
+def own_folder() -> Path:
+    """For recovered points and the log."""
+    return Path(QStandardPaths.writableLocation(QStandardPaths.StandardLocation.GenericDataLocation)) / "BPFit"

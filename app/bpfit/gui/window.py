@@ -2,27 +2,30 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import QByteArray, QSize, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence
 from PySide6.QtWidgets import QMainWindow
 
 from bpfit.core.errors import InputError
-from bpfit.gui import menus
+from bpfit.gui import menus, preferences
 from bpfit.gui.banner import Banner
 from bpfit.gui.canvas.pencil import Pencil
 from bpfit.gui.canvas.residuals import ResidualStrip
 from bpfit.gui.canvas.view import ACTUAL_SIZE
 from bpfit.gui.canvas.widget import Canvas
+from bpfit.gui.documents import Documents
 from bpfit.gui.experiment import Experiment
 from bpfit.gui.exporting import Exporter
 from bpfit.gui.fitting import Fitter
 from bpfit.gui.importing import Importer
 from bpfit.gui.panel.side import SidePanel
+from bpfit.gui.recovery import Recovery
 from bpfit.gui.status import Status
 from bpfit.gui.tasks import Tasks
 from bpfit.gui.timeline import Timeline
 from bpfit.gui.widgets import boxed, column, row, rule
 
+_REMEMBERED = ("residuals",)
 _FRAME = QSize(8, 40)
 """Room for the title bar and borders, whose size is unknown until the window is shown."""
 
@@ -30,7 +33,6 @@ _FRAME = QSize(8, 40)
 class Window(QMainWindow):
     def __init__(self, file: Path | None = None) -> None:
         super().__init__()
-        self.setWindowTitle("BPFit")
         self.experiment, self.tasks = (experiment := Experiment()), Tasks()
         self.status = Status(experiment, self.tasks)
         self.fitter = Fitter(experiment, self.tasks, self.status)
@@ -38,13 +40,16 @@ class Window(QMainWindow):
         self.panel, self.canvas = SidePanel(experiment, self.fitter, self.importer, self.pencil), Canvas(experiment)
         self.residuals = ResidualStrip(experiment, self.canvas)
         self.timeline, self.banner = Timeline(experiment), Banner(self.canvas, experiment, self.fitter)
-        self.exporter = Exporter(self, experiment, self.tasks, self.status)
+        self.exporter = Exporter(self.canvas, experiment, self.tasks, self.status)
+        self.documents = Documents(self, experiment, self.importer, self.tasks, self.status)
+        self.recovery = Recovery(self, experiment, self.documents, self.tasks)
         middle = column(self.canvas, self.residuals, self.timeline, spacing=0, grow=self.canvas)
         self.setCentralWidget(boxed(row(self.panel, rule(vertical=True), middle, spacing=0, grow=middle)))
         self.setStatusBar(self.status)
         self.commands = menus.build(self)
         self._connect()
         self.resize(self._within_screen(self.sizeHint()))
+        self._recall_layout()
         self.canvas.setFocus()
         self.setAcceptDrops(True)
         experiment.restart()
@@ -74,6 +79,21 @@ class Window(QMainWindow):
             raise error
         self.status.complain(str(error))
 
+    def _recall_layout(self) -> None:
+        store = preferences.store()
+        if isinstance(geometry := store.value("geometry"), QByteArray):
+            self.restoreGeometry(geometry)
+        for name in _REMEMBERED:
+            self.commands[name].setChecked(bool(store.value(name, False, bool)))
+        self.panel.settings.more.set_open(bool(store.value("more", False, bool)))
+
+    def _remember_layout(self) -> None:
+        store = preferences.store()
+        store.setValue("geometry", self.saveGeometry())
+        for name in _REMEMBERED:
+            store.setValue(name, self.commands[name].isChecked())
+        store.setValue("more", not self.panel.settings.more.body.isHidden())
+
     def _within_screen(self, size: QSize) -> QSize:
         return size.boundedTo(self.screen().availableSize() - _FRAME)
 
@@ -91,6 +111,11 @@ class Window(QMainWindow):
         event.accept()
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        if not self.documents.may_close():
+            event.ignore()
+            return
+        self._remember_layout()
         self.tasks.settle()
         self.experiment.close()
+        self.recovery.close()
         super().closeEvent(event)

@@ -74,6 +74,11 @@ def evaluate(tree: Tree, **variables: ArrayLike) -> Floats:
     return evaluate_with_slope(tree, "", **variables)[0]
 
 
+def evaluate_single(tree: Tree, z: Any) -> Any:
+    """An activation of float32 values, rounded to float32 after every step."""
+    return Evaluator[Any](lambda name, *arguments: np.float32(_numpy(name, *arguments))).value(tree, {"z": z})
+
+
 def evaluate_with_slope(tree: Tree, by: str, **variables: ArrayLike) -> tuple[Floats, Floats]:
     arrays = {name: np.asarray(values, float) for name, values in variables.items()}
     zeros = np.zeros(np.broadcast_shapes(*(array.shape for array in arrays.values())))

@@ -46,9 +46,15 @@ def _about(name: str) -> Iterator[None]:
         raise InputError(_("Cannot use {name}: {problem}.").format(name=name, problem=error)) from None
 
 
-def _from_text(text: str, hints: Hints, pulse: Callable[[], None]) -> Table:
-    if "\0" in text:
+def decode(content: bytes) -> str:
+    readings = charset_normalizer.from_bytes(content, cp_isolation=_ENCODINGS, threshold=1.0)
+    best = min(readings, key=lambda reading: reading.encoding != "utf_8", default=None)
+    if best is None or "\0" in str(best):
         raise InputError(_("it is a binary file, not a table in text or a workbook"))
+    return str(best)
+
+
+def _from_text(text: str, hints: Hints, pulse: Callable[[], None]) -> Table:
     if len(text) > MAX_ROWS and max(text.count("\n"), text.count("\r")) > MAX_ROWS + HEAD:
         raise InputError(_("it has more than {limit:,} rows, which is the limit").format(limit=MAX_ROWS))
     return find_table(Text(text), hints.decimal, hints.table, pulse)
@@ -80,9 +86,7 @@ def read_bytes(content: bytes, name: str, hints: Hints, pulse: Callable[[], None
         if is_workbook(content):
             table = _from_workbook(Workbook(content, MAX_BYTES), hints, pulse)
         else:
-            readings = charset_normalizer.from_bytes(content, cp_isolation=_ENCODINGS, threshold=1.0)
-            decoded = min(readings, key=lambda reading: reading.encoding != "utf_8", default=None)
-            table = _from_text("\0" if decoded is None else str(decoded), hints, pulse)
+            table = _from_text(decode(content), hints, pulse)
     return replace(table, source=name)
 
 

@@ -45,12 +45,17 @@ class Look:
     """A point's radius, or a line's width."""
 
 
+def one_line(text: str) -> str:
+    """Control characters would also make an SVG invalid."""
+    return "".join(character if character.isprintable() else " " for character in text).strip()
+
+
 class Plot:
     def __init__(self, painter: QPainter, projection: Projection, palette: Palette, font: QFont) -> None:
         self.painter, self.projection, self.palette = painter, projection, palette
         self._is_raster = painter.paintEngine().type() == QPaintEngine.Type.Raster
         font = QFont(font)
-        font.setPixelSize(round((15 if palette is PRINT else 12) * projection.magnify))
+        font.setPixelSize(round(12 * projection.magnify))
         painter.setFont(font)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
 
@@ -60,7 +65,7 @@ class Plot:
     def text(self, x: float, y: float, text: str, align: Qt.AlignmentFlag, colour: str = "") -> None:
         """Text with the side or corner that `align` names at (x, y)."""
         metrics = self.painter.fontMetrics()
-        text = metrics.elidedText(text.replace("\n", " "), Qt.TextElideMode.ElideRight, self.projection.width - 40)
+        text = metrics.elidedText(one_line(text), Qt.TextElideMode.ElideRight, self.projection.width - 40)
         width = metrics.horizontalAdvance(text)
         x -= width if align & _Align.AlignRight else width / 2 if align & _Align.AlignHCenter else 0
         y += (

@@ -12,6 +12,7 @@ from bpfit.core.model import Fit
 from bpfit.core.problem import split
 from bpfit.gui.canvas.plot import PRINT, Look, Plot
 from bpfit.gui.canvas.view import CLASSIC
+from bpfit.gui.pins import Pin
 from bpfit.i18n import _
 
 
@@ -28,6 +29,7 @@ def curve(fit: Fit, x: Floats) -> Floats:
 class Scene:
     data: Data
     holdout: float
+    pins: tuple[Pin, ...] = ()
 
     def looks(self, plot: Plot) -> tuple[Look, Look, Look]:
         """Of training points, held-out points and predictions. A formula gets the original's red points."""
@@ -52,6 +54,13 @@ class Scene:
         x, y = data.inputs[:, 0], data.outputs[:, 0]
         for rows, look in zip(split(data, self.holdout), self.looks(plot), strict=False):
             plot.draw(*((x, y) if len(rows) == len(x) else (x[rows], y[rows])), look)
+        for pin, look in self._pinned(plot):
+            grid = np.unique(np.clip(curve_grid(plot), *pin.fit.data.x_range[:, 0]))
+            plot.draw(grid, curve(pin.fit, grid), look)
+
+    def _pinned(self, plot: Plot) -> list[tuple[Pin, Look]]:
+        shown = [pin for pin in self.pins if pin.fit.data.is_curve]
+        return [(pin, Look(pin.colour, "dashes", 1.6 * plot.projection.magnify)) for pin in shown]
 
     def paint_fit(self, plot: Plot, fit: Fit) -> None:
         look = self.looks(plot)[2]
@@ -68,7 +77,8 @@ class Scene:
     def legend(self, plot: Plot) -> list[tuple[str, Look]]:
         training, held, red = self.looks(plot)
         entries = [(_("Training points"), training), (_("Held-out points"), held), (_("Prediction"), red)]
-        return entries if len(split(self.data, self.holdout)[1]) else entries[::2]
+        own = entries if len(split(self.data, self.holdout)[1]) else entries[::2]
+        return own + [(pin.name, look) for pin, look in self._pinned(plot)]
 
     def emptiest_corner(self, plot: Plot) -> tuple[bool, bool]:
         """Whether a legend covers the fewest points on the left, and whether low down."""

@@ -54,6 +54,7 @@ class Canvas(QWidget):
         self._overdue.timeout.connect(self.update)
         experiment.changed.connect(self._follow)
         experiment.shown.connect(self.update)
+        experiment.pinned.connect(self.update)
         self._follow()
 
     def sizeHint(self) -> QSize:
@@ -65,7 +66,7 @@ class Canvas(QWidget):
 
     @property
     def scene(self) -> Scene:
-        return Scene(self._experiment.data, self._experiment.settings.holdout)
+        return Scene(self._experiment.data, self._experiment.settings.holdout, self._experiment.pins)
 
     def use(self, tool: Tool | None) -> None:
         self.tool = tool

@@ -1,0 +1,1 @@
+"""A fit as source code that needs nothing of BPFit."""

@@ -1,0 +1,67 @@
+"""A fit as a Python module that needs only numpy."""
+
+import pprint
+import textwrap
+from collections.abc import Sequence
+
+from bpfit.core.arrays import Floats
+from bpfit.core.formula.functions import FUNCTIONS
+from bpfit.core.model import Fit
+from bpfit.files.code import facts
+from bpfit.files.code.expressions import Writer
+
+
+def _call(function: str, arguments: Sequence[str]) -> str:
+    if function == "step":
+        return f"np.heaviside({arguments[0]}, 0.0)"
+    return f"np.{FUNCTIONS[function].numpy}({', '.join(arguments)})"
+
+
+def _array(label: str, values: Floats) -> str:
+    text = pprint.pformat(values.tolist(), width=100, compact=True)
+    return (
+        f"{label} = np.array({text})"
+        if "\n" not in text
+        else f"{label} = np.array(\n{textwrap.indent(text, '    ')}\n)"
+    )
+
+
+def generate(fit: Fit, name: str = facts.DEFAULT_NAME) -> dict[str, str]:
+    facts.checked_name(name)
+    writer, inputs = Writer(repr, _call, "_"), fit.network.widths[0]
+    constants = [
+        _array("X_CENTRE", fit.x_scale.centre),
+        _array("X_SPREAD", fit.x_scale.divisor),
+        _array("Y_CENTRE", fit.y_scale.centre),
+        _array("Y_SPREAD", fit.y_scale.spread),
+    ]
+    rows = f"x.reshape(-1, {inputs})"
+    steps = [f"a = ({f'np.log10({rows})' if fit.x_scale.log else rows} - X_CENTRE) / X_SPREAD"]
+    for layer, matrix in enumerate(fit.network.matrices(fit.weights), 1):
+        constants += [_array(f"WEIGHTS{layer}", matrix[:-1]), _array(f"THRESHOLDS{layer}", matrix[-1])]
+        steps.append(f"z = a @ WEIGHTS{layer} - THRESHOLDS{layer}")
+        steps += [f"a = {writer.activation(text)}" for text in fit.network.activations[layer - 1 : layer]]
+    steps.append("y = 10.0 ** (z * Y_SPREAD + Y_CENTRE)" if fit.y_scale.log else "y = z * Y_SPREAD + Y_CENTRE")
+    if fit.data.y.ndim == 1:
+        steps.append("y = y[:, 0]")
+    one_row, shapes = (
+        ("0", "a number, or an array of shape (n,)") if inputs == 1 else ("1", f"an array of shape (n, {inputs})")
+    )
+    predict = [
+        f'"""The outputs for x: {shapes}."""',
+        "x = np.asarray(x, dtype=float)",
+        f"if x.ndim > {one_row} and x.size != len(x) * {inputs}:",
+        f'    raise ValueError("x must be {shapes}")',
+        *steps,
+        f"return y[0] if x.ndim == {one_row} and len(y) == 1 else y",
+    ]
+    # Users' text starts on line 3, where no comment can declare an encoding.
+    first, _blank, *details = facts.description(fit)
+    parts = [
+        '"""A fit from BPFit. Call predict(x)."""\n\n' + "\n".join(f"# {line}" for line in [first, *details]),
+        "import numpy as np",
+        "\n".join(constants),
+        *(f"\ndef {label}(u):\n    return {body}" for label, body in writer.helpers.items()),
+        '\n@np.errstate(over="ignore")\ndef predict(x):\n' + textwrap.indent("\n".join(predict), "    "),
+    ]
+    return {f"{name}.py": "\n\n".join(parts) + "\n"}

@@ -1,0 +1,123 @@
+import errno
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import bpfit
+from bpfit.core.errors import InputError
+from bpfit.files import export, saved
+from fits import fits
+
+FIXTURES = Path(__file__).parent / "fixtures"
+VERSION_1 = (FIXTURES / "version-1.bpfit").read_bytes()
+
+
+@given(fits())
+def test_save_and_load_is_exact(fit):
+    loaded = saved.decode(saved.encode(fit), "fit")
+    assert (loaded.settings, loaded.epoch, loaded.ending) == (fit.settings, fit.epoch, fit.ending)
+    assert (loaded.data.x_names, loaded.data.y_names) == (fit.data.x_names, fit.data.y_names)
+    for part in (lambda f: f.weights, lambda f: f.losses, lambda f: f.data.x, lambda f: f.predict(f.data.x)):
+        np.testing.assert_array_equal(part(loaded), part(fit), strict=True)
+    assert saved.encode(loaded) == saved.encode(fit)
+
+
+def test_long_arrays_are_packed_exactly(tmp_path):
+    x = np.random.default_rng(0).random(60_000)
+    bpfit.train(x, x, epochs=1).save(path := tmp_path / "big.bpfit")
+    assert path.stat().st_size < 12 * 2 * len(x)
+    assert np.array_equal(bpfit.load(path).data.y, x)
+
+
+def test_a_version_1_file_opens_whole():
+    model = bpfit.load(FIXTURES / "version-1.bpfit")
+    assert model.predict([1.5, 2.5]) == pytest.approx([4.407372683065735, 13.219407699276399], rel=1e-12)
+    assert (model.data.recipe.formula, len(model.data), model.losses.shape) == ("e^x", 12, (9, 2))
+    assert [score.count for score in model.scores()] == [9, 3, 300]
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (VERSION_1[:500], "damaged"),
+        (b"", "damaged"),
+        (b"[" * 100_000, "damaged"),
+        (VERSION_1.replace(b'"version": 1', b'"version": 2, "novelty": 1'), "newer BPFit"),
+        (VERSION_1.replace(b'"tanh"', b'"exec(z)"'), "Unknown name"),
+        (VERSION_1.replace(b'"thresholds": [', b'"thresholds": [NaN,'), "finite"),
+        (VERSION_1.replace(b'"hidden": [\n   3', b'"hidden": [4'), "do not suit a 1-4-2-1"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_bad_file_gets_a_clear_message(content, cause):
+    with pytest.raises(InputError, match=cause):
+        saved.decode(content, "fit")
+
+
+@given(st.randoms(use_true_random=False), st.sampled_from([None, [], {}, -1, 1e308, "x", [[]], True, [1, 2]]))
+def test_any_change_to_a_file_gives_a_fit_or_a_message(random, value):
+    parent = document = json.loads(VERSION_1)
+    while True:
+        key = random.choice(list(parent) if isinstance(parent, dict) else range(len(parent)))
+        if not (parent[key] and isinstance(parent[key], dict | list)) or random.random() < 0.3:
+            break
+        parent = parent[key]
+    parent[key] = value
+    try:
+        fit = saved.decode(json.dumps(document).encode(), "fit")
+    except InputError as error:
+        assert "fit" in str(error)
+    else:
+        assert fit.predict(fit.data.x).shape == fit.data.y.shape
+
+
+def test_a_full_disk_leaves_the_previous_file(tmp_path, monkeypatch):
+    def full(_descriptor):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    (path := tmp_path / "fit.bpfit").write_text("previous")
+    monkeypatch.setattr(os, "fsync", full)
+    with pytest.raises(InputError, match="No space left"):
+        saved.save(saved.decode(VERSION_1, "fit"), path)
+    assert [file.read_text() for file in tmp_path.iterdir()] == ["previous"]
+
+
+def test_a_process_killed_mid_write_leaves_the_previous_file(tmp_path):
+    (path := tmp_path / "fit.bpfit").write_text("previous")
+    script = (
+        "import os, sys, pathlib; from bpfit.files.disk import write_file;"
+        "write_file(pathlib.Path(sys.argv[1]), lambda: (bytes(99999) if n else os._exit(9) for n in (1, 0)))"
+    )
+    assert subprocess.call([sys.executable, "-c", script, path]) == 9
+    assert path.read_text() == "previous"
+
+
+@pytest.mark.parametrize("run", ["run-1-10-1", "run-1-6-4-1"])
+def test_the_originals_weights_give_its_predictions(run, tmp_path):
+    x, expected = np.loadtxt(FIXTURES / run / "predictions.txt").T
+    model = bpfit.load(FIXTURES / run / "weights.txt")
+    assert model.predict(x) == pytest.approx(expected, abs=1e-4)
+    assert bpfit.load(FIXTURES / run / "bias.txt", "tanh").predict(x) != pytest.approx(expected, abs=0.1)
+    model.save(tmp_path / "again.bpfit")
+    assert np.array_equal(bpfit.load(tmp_path / "again.bpfit").predict(x), model.predict(x))
+
+
+def test_our_own_weights_txt_keeps_its_activation_and_log_axes(tmp_path):
+    model = saved.decode(VERSION_1, "fit")
+    reopened = bpfit.load(export.to_new_folder(model, tmp_path) / "weights.txt")
+    assert reopened.predict([1.5, 2.5]) == pytest.approx(model.predict([1.5, 2.5]), rel=1e-12)
+
+
+@pytest.mark.parametrize(("weights", "cause"), [("1\t2\t\n\n3\t\n", "does not match"), ("1\t-nan(ind)\t\n", "line 1")])
+def test_bad_original_files_name_their_cause(tmp_path, weights, cause):
+    (tmp_path / "weights.txt").write_text(weights)
+    (tmp_path / "bias.txt").write_text("0\t\n1\t2\t\n3\t\n")
+    with pytest.raises(InputError, match=cause):
+        bpfit.load(tmp_path / "weights.txt")

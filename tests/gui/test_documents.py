@@ -1,0 +1,124 @@
+import csv
+import shutil
+from dataclasses import replace
+from pathlib import Path
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+from PySide6.QtCore import QPoint
+from PySide6.QtGui import QImage, QPainter
+from PySide6.QtSvg import QSvgRenderer
+from PySide6.QtWidgets import QApplication, QMessageBox
+
+import bpfit
+from bpfit.core.data import Data
+from bpfit.files import saved
+from bpfit.gui import preferences
+
+FIXTURES = Path(__file__).parents[1] / "files/fixtures"
+
+
+def draw_points(user):
+    user.do("clear")
+    for place in ((200, 400), (500, 300), (800, 350)):
+        user.click(user.window.canvas, QPoint(*place))
+    return user.settle()
+
+
+def test_a_reopened_fit_keeps_its_stored_weights_until_something_changes(user, launch, tmp_path):
+    stored = replace(user.experiment.fit, weights=user.experiment.fit.weights * 1.01)
+    saved.save(stored, path := tmp_path / "mine.bpfit")
+    again = launch(path)
+    assert np.array_equal(again.settle().weights, stored.weights)
+    again.do("export")
+    assert next(tmp_path.glob("BPFit/*/fit.bpfit")).read_bytes() == path.read_bytes()
+    again.experiment.change(epochs=50)
+    again.do("save")
+    assert bpfit.load(path).epoch == 50 and preferences.recent_files() == [path]
+    draw_points(again)
+    assert again.window.documents.path is None
+
+
+def test_a_damaged_file_changes_nothing(user, tmp_path):
+    (path := tmp_path / "bad.bpfit").write_text("{")
+    before = user.experiment.fit
+    user.window.importer.open(path)
+    assert user.settle() is before and "damaged" in user.window.status.text
+
+
+def test_the_originals_curve_stays_when_the_user_trains(user):
+    user.window.importer.open(FIXTURES / "run-1-6-4-1/weights.txt")
+    opened = user.settle()
+    assert str(opened.network) == "1-6-4-1" and opened.data.recipe
+    assert user.do("new_seed").epoch == 520
+    assert np.array_equal(user.window.canvas.scene.pins[0].fit.weights, opened.weights)
+
+
+def test_unsaved_points_survive_a_crash_and_are_asked_about_on_closing(user, launch, tmp_path, monkeypatch):
+    points = draw_points(user).data
+    user.window.recovery.keep()
+    user.settle()
+    assert not launch().window.recovery.offer  # a running window's points are its own
+    shutil.copy(next(tmp_path.glob("own/unsaved/*.bpfit")), tmp_path / "own/unsaved/crashed.bpfit")
+    after = launch()
+    after.wait(lambda: after.window.recovery.offer)
+    after.window.recovery.restore.click()
+    assert np.array_equal(after.settle().data.x, points.x)
+    with monkeypatch.context() as patch:
+        patch.setattr(QMessageBox, "exec", lambda box: QMessageBox.StandardButton.Cancel)
+        assert not after.window.close()
+        after.window.documents.save_to(tmp_path / "kept.bpfit")
+        after.settle()
+        assert after.window.close()
+
+
+def test_the_layout_is_remembered(user, launch):
+    user.do("residuals")
+    user.window.panel.settings.more.set_open(True)
+    user.window.close()
+    window = launch().window
+    assert window.residuals.isVisible() and window.panel.settings.more.body.isVisible()
+
+
+@pytest.mark.parametrize(("shift", "rows"), [(0, 60), (1e7, 60), (1e7, 9000)])
+def test_a_report_keeps_text_as_text_and_its_svg_agrees_with_its_png(user, tmp_path, shift, rows):
+    x = np.linspace(0, 5, rows)
+    user.experiment.change(optimizer="lm", holdout=0.2)
+    user.experiment.load(Data.of(x + shift, np.cos(x), x_names=("=1+1",), y_names=("<b>温度\x01",)))
+    fit = user.do("report")
+    (folder,) = tmp_path.glob("BPFit/*report*")
+    for svg in (pictures := list(folder.glob("*.svg"))):
+        png = QImage(str(svg.with_suffix(".png")))
+        drawn = QImage(png.size(), png.format())
+        with QPainter(drawn) as painter:
+            QSvgRenderer(str(svg)).render(painter)
+        background = user.pixels(png)[0, 0]
+        inked = np.abs(user.pixels(png) - background).max(axis=2) > 80
+        assert inked.sum() > 3000
+        assert (np.abs(user.pixels(png) - user.pixels(drawn)).max(axis=2) > 128).sum() < 0.08 * inked.sum()
+    assert len(pictures) == 4
+    assert {"=1+1", "<b>温度", "Prediction"} <= set(ElementTree.parse(folder / "fit-print.svg").getroot().itertext())
+    with (folder / "predictions.csv").open(encoding="utf-8", newline="") as file:
+        header, *lines = csv.reader(file)
+    assert header[:2] == ["\ufeff'=1+1", "<b>温度\x01"]
+    table = np.array(lines, float)
+    assert np.array_equal(table[:, 2], fit.predict(table[:, 0])) and np.array_equal(
+        table[:, 3], table[:, 1] - table[:, 2]
+    )
+    assert np.array_equal(
+        np.loadtxt(folder / "loss.csv", delimiter=",", skiprows=1, encoding="utf-8")[:, 1:], fit.losses
+    )
+
+
+def test_code_and_the_clipboard(user, tmp_path):
+    user.do("code")
+    dialog = user.window.exporter.code_dialog
+    dialog.name.setText("sin")
+    dialog.accept()
+    assert "already has a meaning" in dialog.problem.text()
+    dialog.name.setText("wave")
+    dialog.accept()
+    user.do("copy")
+    assert {file.name for file in tmp_path.glob("BPFit/*/*")} == {"wave.h", "wave.c", "wave_test.c", "wave.py"}
+    assert user.pixels(QApplication.clipboard().image())[400, 5].tolist() == [255, 255, 255]
