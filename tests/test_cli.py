@@ -1,3 +1,4 @@
+import csv
 import io
 import json
 import sys
@@ -93,3 +94,13 @@ def test_fit_prints_settings_that_repeat_it(run):
         "11 points"
     )
     assert np.array_equal(bpfit.load("fit/fit.bpfit").weights, bpfit.load("train/fit.bpfit").weights)
+
+
+def test_sweep_prints_what_single_runs_give(run):
+    vary = "--vary", "hidden", "5", "4,4", "--vary", "learning-rate", "0.05", "30"
+    rows = list(csv.DictReader(io.StringIO(run("sweep", "--epochs", 9, *vary, "--seeds", 3))))
+    assert [(row["hidden"], row["diverged"]) for row in rows] == [("5", "0"), ("5", "3"), ("4,4", "0"), ("4,4", "3")]
+    single = "train", "--epochs", 9, "--hidden", "4,4", "--learning-rate", 0.05, "--json", "--seed"
+    errors = sorted(json.loads(run(*single, seed))["scores"][0]["rmse"] for seed in range(3))
+    assert [float(rows[2][f"rmse_{which}"]) for which in ("best", "median", "worst")] == errors
+    assert "Not used by lm" in run("sweep", "--optimizer", "lm", *vary, status=2)

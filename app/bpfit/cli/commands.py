@@ -6,8 +6,10 @@ from argparse import Namespace
 from bpfit.cli import inputs, outputs
 from bpfit.core.best_fit.search import Choice, best_fit
 from bpfit.core.model import Ending, Fit
+from bpfit.core.problem import remarks
+from bpfit.core.sweep import Sweep
 from bpfit.core.training import Run
-from bpfit.files import disk, formats, launcher, numbers, opening
+from bpfit.files import disk, formats, launcher, numbers, opening, report
 from bpfit.files import export as export_folder
 
 
@@ -40,6 +42,17 @@ def fit(options: Namespace) -> int:
     with outputs.progress_bar("searching") as progress:
         choice = best_fit(data, options.tolerance, progress)
     return _deliver(choice.fit, options, choice)
+
+
+def sweep(options: Namespace) -> int:
+    varied = [(name.lstrip("-").replace("-", "_"), values) for name, *values in options.vary]
+    grid = Sweep(inputs.data(options), inputs.settings(options), varied, options.seeds)
+    with outputs.progress_bar("sweeping") as progress:
+        grid.run(progress)
+    for remark in remarks(grid.data, grid.settings):
+        print(remark, file=sys.stderr)
+    sys.stdout.write(report.csv_text(grid.table(), end="\n"))
+    return 0
 
 
 def predict(options: Namespace) -> int:

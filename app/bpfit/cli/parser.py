@@ -84,6 +84,13 @@ def _commands() -> tuple[argparse.ArgumentParser, Sequence[str]]:
     for each in (train, fit):
         each.add_argument("--json", action="store_true", help="print the result as JSON")
 
+    sweep = command("sweep", "train over a grid of settings and seeds, and print a CSV table")
+    _add_data(sweep)
+    _add_settings(sweep)
+    help = "a setting and its values, such as --vary hidden 5 10 10,10; once or twice"
+    sweep.add_argument("--vary", nargs="+", action="append", required=True, metavar=("NAME", "VALUE"), help=help)
+    sweep.add_argument("--seeds", default="1", metavar="N", help="runs for each combination (default: 1)")
+
     predict = command("predict", "print a saved fit's predictions")
     _add_fit(predict)
     predict.add_argument("x", nargs="*", metavar="X", help="without any, a row per line of standard input")

@@ -18,7 +18,7 @@ class Descent:
         self, network: Network, problem: Problem, settings: Settings, start: Floats, rate: float, losses: Floats
     ) -> None:
         self._problem, self._losses = problem, losses
-        self._space = space = Workspace(network)
+        self.space = space = Workspace(network)
         self._loss = compile_loss(settings.loss)
         adam = settings.optimizer == "adam"
         plain = settings.batch_size == 1 and not settings.momentum and not settings.weight_decay
@@ -53,15 +53,15 @@ class Descent:
         return int(self._runs["epoch"][0]) - 1
 
     def work(self, until: int) -> Ending | None:
-        space, problem = self._space, self._problem
+        space, problem = self.space, self._problem
         arrays = self._state, self._kept, self._gradient, space.work, problem.x, problem.y, self._order
         sound = descend(self._runs, space.layers, *arrays, self._losses, until, self._budget)
         return None if sound else Ending.DIVERGED
 
     def state(self) -> Floats:
-        return self._kept.reshape(-1, self._space.room)[:, self._space.places].ravel()
+        return self._kept.reshape(-1, self.space.room)[:, self.space.places].ravel()
 
     def restore(self, epoch: int, state: Floats) -> None:
-        self._kept.reshape(-1, self._space.room)[:, self._space.places] = state.reshape(-1, len(self._space.places))
+        self._kept.reshape(-1, self.space.room)[:, self.space.places] = state.reshape(-1, len(self.space.places))
         self._state[:], self._gradient[:] = self._kept, 0
         self._runs[["epoch", "position", "training_loss", "held_loss"]] = epoch + 1, 0, 0, 0

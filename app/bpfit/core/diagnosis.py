@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from bpfit.core.anatomy import dissect
 from bpfit.core.arrays import Floats
 from bpfit.core.model import Ending, Fit
 from bpfit.core.options import AUTO
@@ -52,8 +53,6 @@ def _times_the_safe_rate(fit: Fit) -> float:
 
 def _dead_share(fit: Fit, x: Floats) -> float:
     """The largest share of any layer's neurons that pass no gradient back, whatever the row."""
-    from bpfit.core.anatomy import dissect
-
     return max((float(layer.dead.mean()) for layer in dissect(fit, x[:: len(x) // 200 + 1])[1:-1]), default=0)
 
 

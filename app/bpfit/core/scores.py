@@ -106,6 +106,14 @@ def scores(fit: Fit, measured: list[Measured] | None = None) -> list[Score]:
     return [score for part in measured or measure(fit) for score in _scores(part, fit.data.y_names)]
 
 
+def headline(results: list[Score]) -> Score:
+    """The one score to compare runs by: on held-out points if there are any, and of the worst output."""
+    rows = HELD_OUT if any(score.rows == HELD_OUT for score in results) else TRAINING
+    return min(
+        (score for score in results if score.rows == rows), key=lambda score: 1 if score.r2 is None else score.r2
+    )
+
+
 def best_epoch(losses: Floats) -> int | None:
     """Where the held-out loss was lowest, if there is one."""
     return int(np.nanargmin(losses[:, 1])) if len(losses) and not math.isnan(losses[0, 1]) else None

@@ -1,27 +1,53 @@
-"""The note over the canvas that says what went wrong, with a button that mends it."""
+"""The notes over the canvas: what went wrong and what mends it, and what to look for in an example."""
+
+from collections.abc import Callable
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFrame, QWidget
+from PySide6.QtWidgets import QFrame, QPushButton
 
 from bpfit.core.diagnosis import Advice
 from bpfit.gui.experiment import END, Experiment
 from bpfit.gui.fitting import Fitter
-from bpfit.gui.widgets import button, column, describe, label, row
+from bpfit.gui.widgets import button, describe, label, row
 from bpfit.i18n import _
 
 
+def _close_button(act: Callable[[], None]) -> QPushButton:
+    close = button("×", act, role="link")
+    describe(close, _("Dismiss"))
+    return close
+
+
+class Note(QFrame):
+    """It stays until it is dismissed or other data comes."""
+
+    def __init__(self, experiment: Experiment) -> None:
+        super().__init__()
+        self._experiment, self._origin = experiment, experiment.setup.origin
+        self.setProperty("role", "note")
+        self.setCursor(Qt.CursorShape.ArrowCursor)
+        self.text = label(wrap=True)
+        self.setLayout(row(self.text, _close_button(self.hide), spacing=12, margins=(12, 8), grow=self.text))
+        experiment.changed.connect(lambda: None if experiment.setup.origin is self._origin else self.hide())
+        self.hide()
+
+    def say(self, text: str) -> None:
+        self._origin = self._experiment.setup.origin
+        self.text.setText(text)
+        self.show()
+
+
 class Banner(QFrame):
-    def __init__(self, canvas: QWidget, experiment: Experiment, fitter: Fitter) -> None:
+    def __init__(self, experiment: Experiment, fitter: Fitter) -> None:
         super().__init__()
         self._experiment, self._fitter = experiment, fitter
         self._dismissed: Advice | None = None
         self.setProperty("role", "banner")
         self.setCursor(Qt.CursorShape.ArrowCursor)
         self.text, self.button = label(wrap=True), button("", self.remedy, role="primary")
-        close = button("×", self._dismiss, role="link")
-        describe(close, _("Dismiss"))
-        self.setLayout(row(self.text, self.button, close, spacing=12, margins=(12, 8), grow=self.text))
-        canvas.setLayout(column(self, None, margins=(60, 34), grow=None))
+        self.setLayout(
+            row(self.text, self.button, _close_button(self._dismiss), spacing=12, margins=(12, 8), grow=self.text)
+        )
         experiment.shown.connect(self._refresh)
         fitter.changed.connect(self._refresh)
         self._refresh()

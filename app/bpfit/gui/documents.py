@@ -78,7 +78,7 @@ class Documents(QObject):
         preferences.add_recent_file(path)
         if opening.is_original(path):
             self._experiment.open(fit)
-            self._experiment.pin(fit, path.with_name("weights.txt").name)
+            self._experiment.with_fit(lambda _shown: self._experiment.pin(fit, "weights.txt"))
             text = _("Opened weights.txt as a {network} {activation} network. It stays on the canvas when you train.")
             text = text.format(network=fit.network, activation=as_text(fit.settings.activation))
             self._status.say(text, _("Another activation…"), partial(self._offer_activations, path))

@@ -12,6 +12,7 @@ from bpfit.core.data import Data, Recipe
 from bpfit.core.errors import InputError
 from bpfit.core.model import Ending, Fit
 from bpfit.core.problem import check, suited
+from bpfit.core.scores import headline, measure, scores
 from bpfit.core.settings import MAX_EPOCHS, Settings
 from bpfit.gui.history import History, Setup
 from bpfit.gui.messages import Frame, Request
@@ -148,9 +149,19 @@ class Experiment(QObject):
         if not self.frame:
             self.shown.emit()
 
-    def pin(self, fit: Fit, name: str = "", seconds: float = math.nan) -> None:
-        self.pins = with_pin(self.pins, fit, name, seconds)
+    def pin(self, fit: Fit, name: str = "") -> None:
+        """Keep a run for comparison: the one shown, or one from a file."""
+        frame = self.frame if self.frame and self.frame.fit is fit else None
+        seconds = frame.seconds if frame and not frame.request.stored else math.nan
+        results = frame.scores if frame else scores(fit, measure(fit, most=20_000))
+        self.pins = with_pin(self.pins, fit, name, seconds, headline(results))
         self.pinned.emit()
+
+    def restore(self, data: Data, settings: Settings, epoch: int = END) -> None:
+        """Return to an earlier run, by training it again."""
+        self.adopt(
+            Setup(data, settings, None, self.setup.origin) if data is self.data else Setup(data, settings), epoch
+        )
 
     def unpin(self, *pins: Pin) -> None:
         self.pins = tuple(pin for pin in self.pins if pin not in pins)

@@ -1,11 +1,13 @@
 """Every command, with its place in the menus and its shortcut."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu
 
+from bpfit.files.examples import EXAMPLES
 from bpfit.gui.experiment import END
 from bpfit.i18n import _
 
@@ -63,6 +65,7 @@ def _table(window: "Window") -> dict[str, list[Command | QMenu | None]]:
             Command("best_epoch", _("To the best &held-out epoch"), "Shift+F8", window.timeline.seek_best),
             None,
             Command("best_fit", _("Best &fit, or cancel it"), "Ctrl+B", window.panel.best_fit.toggle),
+            Command("pin", _("Pi&n this run"), "Ctrl+P", lambda: experiment.with_fit(experiment.pin)),
             Command(
                 "unpin", _("Remove the pinned &curves"), "Ctrl+Shift+P", lambda: experiment.unpin(*experiment.pins)
             ),
@@ -70,8 +73,22 @@ def _table(window: "Window") -> dict[str, list[Command | QMenu | None]]:
         ],
         _("&View"): [
             Command("home", _("&Home view"), "Ctrl+0", window.canvas.go_home),
-            Command("actual_size", _("&Actual size (1000 × 800)"), "Ctrl+1", window.show_actual_size),
+            Command("actual_size", _("&Actual size (1000 × 800)"), "Ctrl+1", window.layout_keeper.show_actual_size),
             Command("residuals", _("&Residuals"), "Ctrl+2", window.residuals.setVisible, switch=True),
+            Command("presentation", _("&Presentation mode"), "Ctrl+Shift+M", window.layout_keeper.present, switch=True),
+            None,
+            Command("inspector", _("&Inspector"), "Ctrl+I", window.layout_keeper.show_inspector, switch=True),
+            Command("network", _("&Network"), "F2", lambda: window.inspect(0)),
+            Command("one_step", _("&One step"), "F3", lambda: window.inspect(1)),
+            Command("compare", _("&Compare"), "F4", lambda: window.inspect(2)),
+            Command("next_stage", _("Next stage"), "Ctrl+.", lambda: window.walk(1)),
+            Command("previous_stage", _("Previous stage"), "Ctrl+,", lambda: window.walk(-1)),
+        ],
+        _("E&xamples"): [
+            Command(
+                f"example_{example.name}", _(example.title), f"Ctrl+Alt+{number}", partial(window.show_example, example)
+            )
+            for number, example in enumerate(EXAMPLES, 1)
         ],
         _("&Help"): [],
     }

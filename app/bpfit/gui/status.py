@@ -26,6 +26,7 @@ class Status(QStatusBar):
         self._act: Callable[[], object] = lambda: None
         self._news, self.state = label(), label(role="dim")
         self._news.setMinimumWidth(1)
+        self.state.setContentsMargins(0, 2, 0, 2)  # as tall as a link, so that the canvas keeps its size
         self.link = button("", lambda: self._act(), role="link")
         self._task, self._bar = label(), QProgressBar()
         self._bar.setFixedWidth(120)
@@ -34,7 +35,6 @@ class Status(QStatusBar):
         self._busy = boxed(row(self._task, self._bar, self.cancel))
         content = boxed(row(self._news, self.link, None, self._busy, self.state, spacing=12, margins=(10, 2)))
         content.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        content.setFixedHeight(self.fontMetrics().height() + 8)
         self.addPermanentWidget(content, 1)
         self.setSizeGripEnabled(False)
         # Quick tasks come and go without a flicker.
@@ -71,7 +71,7 @@ class Status(QStatusBar):
         others = sum(each.sizeHint().width() for each in (self.link, self._busy, self.state) if not each.isHidden())
         text = self.text.replace("\n", " ")
         self._news.setText(
-            self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, self.width() - others - 80)
+            self._news.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, self.width() - others - 80)
         )
 
     def resizeEvent(self, event: QResizeEvent) -> None:

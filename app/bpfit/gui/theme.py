@@ -10,6 +10,7 @@ PANEL, FIELD, RAISED, LINE = "#1b1d22", "#272a31", "#323640", "#3a3e48"
 TEXT, DIM, DISABLED = "#e6e8ec", "#9aa0ab", "#626773"
 ACCENT, ERROR, LINK = "#f2ce4b", "#ff8a80", "#7db8ff"
 HELD_OUT = "#4dd8f0"
+POSITIVE, NEGATIVE = "#58a6ff", "#ff9c40"
 
 _STYLE = f"""
 QToolTip {{ color: {TEXT}; background: {RAISED}; border: 1px solid {LINE}; padding: 5px; }}
@@ -65,6 +66,11 @@ QScrollBar::add-line, QScrollBar::sub-line {{ width: 0; height: 0; }}
 QScrollBar::add-page, QScrollBar::sub-page {{ background: none; }}
 QProgressBar {{ background: {LINE}; border: none; border-radius: 3px; max-height: 6px; }}
 QProgressBar::chunk {{ background: {ACCENT}; border-radius: 3px; }}
+QDialogButtonBox {{ dialogbuttonbox-buttons-have-icons: 0; }}
+QTableView, QTextEdit {{ background: #141519; border: 1px solid {FIELD}; border-radius: 4px; gridline-color: {FIELD}; }}
+QTableView:focus, QTextEdit:focus {{ border-color: {ACCENT}; }}
+QTableCornerButton::section {{ background: {PANEL}; border: none; }}
+QFrame[role=note] {{ background: #17222f; border: 1px solid #34506f; border-radius: 6px; }}
 QTabWidget::pane {{ border: none; }}
 QTabBar::tab {{ color: {DIM}; padding: 8px 14px; border-bottom: 2px solid transparent; }}
 QTabBar::tab:selected {{ color: {TEXT}; border-color: {ACCENT}; }}

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable
 
 from PySide6.QtCore import Signal
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QPushButton, QWidget
 
 from bpfit.core.scores import best_epoch
@@ -33,13 +34,17 @@ class Timeline(QWidget):
         self.best = button(_("Best epoch"), self.seek_best, _("Go to the epoch with the lowest held-out loss"))
         self.best.setStyleSheet(f"color: {theme.HELD_OUT}")
         after_click(self.best, self.finished)
+        self.inspector = button(
+            _("Inspector"), lambda: None, _("See the neurons, walk through one update, and compare runs")
+        )
+        self.inspector.setCheckable(True)
         self.pace = Choice()
         self.pace.addItems([_(name) for name in PACES])
         self.pace.setMinimumContentsLength(8)
         describe(self.pace, _("Pace"), _("How fast play goes through the epochs"))
         self.pace.activated.connect(lambda index: experiment.set_pace(list(PACES.values())[index]))
         self.pace.closed.connect(self.finished)
-        items = self.restart, self.play, self.step, self.slider, self.counter, self.best, self.pace
+        items = self.restart, self.play, self.step, self.slider, self.counter, self.best, self.pace, self.inspector
         self.setLayout(row(*items, spacing=8, margins=(12, 7), grow=self.slider))
         experiment.shown.connect(self._refresh)
         experiment.paced.connect(self._refresh_pace)
@@ -73,8 +78,12 @@ class Timeline(QWidget):
         self.best.setVisible(best is not None)
         text = _("epoch {epoch:,} / {last:,}")
         self.counter.setText(text.format(epoch=epoch, last=last))
-        self.counter.setFixedWidth(self.fontMetrics().horizontalAdvance(text.format(epoch=last, last=last)) + 4)
-        self.setEnabled(not self._experiment.obstacle)
+        self.counter.setFixedWidth(self.counter.fontMetrics().horizontalAdvance(text.format(epoch=last, last=last)) + 4)
+        for control in (self.restart, self.play, self.step, self.slider):
+            control.setEnabled(not self._experiment.obstacle)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._refresh()  # the text may have a new size
 
     def _refresh_pace(self) -> None:
         if self.play.property("running") != (running := self._experiment.running):

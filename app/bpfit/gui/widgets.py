@@ -59,6 +59,18 @@ def after_click(widget: QAbstractButton, signal: SignalInstance) -> None:
     widget.clicked.connect(lambda: None if widget.hasFocus() else signal.emit())
 
 
+def fix_width(widget: QWidget, pixels: int) -> None:
+    """A width that suits the usual size of text. `magnify_widths` suits it to another."""
+    widget.setProperty("usual_width", pixels)
+    widget.setFixedWidth(pixels)
+
+
+def magnify_widths(root: QWidget, factor: float) -> None:
+    for widget in root.findChildren(QWidget):
+        if pixels := widget.property("usual_width"):
+            widget.setFixedWidth(round(pixels * factor))
+
+
 def rule(vertical: bool = False) -> QFrame:
     line = QFrame()
     line.setProperty("role", "rule")

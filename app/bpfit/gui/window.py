@@ -2,63 +2,71 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import QByteArray, QSize, Qt
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence
 from PySide6.QtWidgets import QMainWindow
 
 from bpfit.core.errors import InputError
-from bpfit.gui import menus, preferences
-from bpfit.gui.banner import Banner
+from bpfit.files.examples import EXAMPLES, Example
+from bpfit.gui import menus
+from bpfit.gui.banner import Banner, Note
 from bpfit.gui.canvas.pencil import Pencil
 from bpfit.gui.canvas.residuals import ResidualStrip
-from bpfit.gui.canvas.view import ACTUAL_SIZE
 from bpfit.gui.canvas.widget import Canvas
 from bpfit.gui.documents import Documents
 from bpfit.gui.experiment import Experiment
 from bpfit.gui.exporting import Exporter
 from bpfit.gui.fitting import Fitter
 from bpfit.gui.importing import Importer
+from bpfit.gui.inspector.tabs import Inspector
+from bpfit.gui.layout import LayoutKeeper
 from bpfit.gui.panel.side import SidePanel
 from bpfit.gui.recovery import Recovery
 from bpfit.gui.status import Status
 from bpfit.gui.tasks import Tasks
 from bpfit.gui.timeline import Timeline
 from bpfit.gui.widgets import boxed, column, row, rule
-
-_REMEMBERED = ("residuals",)
-_FRAME = QSize(8, 40)
-"""Room for the title bar and borders, whose size is unknown until the window is shown."""
+from bpfit.i18n import _
 
 
 class Window(QMainWindow):
     def __init__(self, file: Path | None = None) -> None:
         super().__init__()
-        self.experiment, self.tasks = (experiment := Experiment()), Tasks()
-        self.status = Status(experiment, self.tasks)
-        self.fitter = Fitter(experiment, self.tasks, self.status)
-        self.importer, self.pencil = Importer(self, self.fitter, self.tasks, self.status), Pencil(experiment)
+        self.experiment, self.tasks = (experiment := Experiment()), (tasks := Tasks())
+        self.status = status = Status(experiment, tasks)
+        self.fitter, self.pencil = Fitter(experiment, tasks, status), Pencil(experiment)
+        self.importer = Importer(self, self.fitter, tasks, status)
+        self.documents = Documents(self, experiment, self.importer, tasks, status)
+        self.recovery = Recovery(self, experiment, self.documents, tasks)
         self.panel, self.canvas = SidePanel(experiment, self.fitter, self.importer, self.pencil), Canvas(experiment)
-        self.residuals = ResidualStrip(experiment, self.canvas)
-        self.timeline, self.banner = Timeline(experiment), Banner(self.canvas, experiment, self.fitter)
-        self.exporter = Exporter(self.canvas, experiment, self.tasks, self.status)
-        self.documents = Documents(self, experiment, self.importer, self.tasks, self.status)
-        self.recovery = Recovery(self, experiment, self.documents, self.tasks)
-        middle = column(self.canvas, self.residuals, self.timeline, spacing=0, grow=self.canvas)
-        self.setCentralWidget(boxed(row(self.panel, rule(vertical=True), middle, spacing=0, grow=middle)))
-        self.setStatusBar(self.status)
+        self.exporter = Exporter(self.canvas, experiment, tasks, status)
+        self.note, self.banner = Note(experiment), Banner(experiment, self.fitter)
+        self.residuals, self.timeline = ResidualStrip(experiment, self.canvas), Timeline(experiment)
+        self.inspector = Inspector(experiment, self.canvas, tasks, self.exporter)
+        self.layout_keeper = LayoutKeeper(self)
         self.commands = menus.build(self)
+        self._arrange()
         self._connect()
-        self.resize(self._within_screen(self.sizeHint()))
-        self._recall_layout()
+        self.layout_keeper.recall()
         self.canvas.setFocus()
-        self.setAcceptDrops(True)
         experiment.restart()
         if file:
             self.importer.open(file)
 
+    def _arrange(self) -> None:
+        self.canvas.setLayout(column(self.note, self.banner, None, margins=(40, 34)))
+        middle = column(self.canvas, self.residuals, self.timeline, spacing=0, grow=self.canvas)
+        self.setCentralWidget(
+            boxed(row(self.panel, rule(vertical=True), middle, self.inspector, spacing=0, grow=middle))
+        )
+        self.setStatusBar(self.status)
+        self.setAcceptDrops(True)
+
     def _connect(self) -> None:
         self.panel.finished.connect(self.canvas.setFocus)
         self.timeline.finished.connect(self.canvas.setFocus)
+        self.timeline.inspector.toggled.connect(self.commands["inspector"].setChecked)
+        self.commands["inspector"].toggled.connect(self.timeline.inspector.setChecked)
         self.canvas.export_asked.connect(self.exporter.weights)
         self.canvas.export_shortcut = (
             self.commands["export"].shortcut().toString(QKeySequence.SequenceFormat.NativeText)
@@ -79,28 +87,23 @@ class Window(QMainWindow):
             raise error
         self.status.complain(str(error))
 
-    def _recall_layout(self) -> None:
-        store = preferences.store()
-        if isinstance(geometry := store.value("geometry"), QByteArray):
-            self.restoreGeometry(geometry)
-        for name in _REMEMBERED:
-            self.commands[name].setChecked(bool(store.value(name, False, bool)))
-        self.panel.settings.more.set_open(bool(store.value("more", False, bool)))
+    def inspect(self, page: int) -> None:
+        self.commands["inspector"].setChecked(True)
+        self.inspector.setCurrentIndex(page)
 
-    def _remember_layout(self) -> None:
-        store = preferences.store()
-        store.setValue("geometry", self.saveGeometry())
-        for name in _REMEMBERED:
-            store.setValue(name, self.commands[name].isChecked())
-        store.setValue("more", not self.panel.settings.more.body.isHidden())
+    def walk(self, stages: int) -> None:
+        self.inspect(1)
+        self.inspector.pages[1].walk(stages)
 
-    def _within_screen(self, size: QSize) -> QSize:
-        return size.boundedTo(self.screen().availableSize() - _FRAME)
-
-    def show_actual_size(self) -> None:
-        wanted = self.size() + ACTUAL_SIZE - self.canvas.size()
-        self.showNormal()
-        self.resize(self._within_screen(wanted))
+    def show_example(self, example: Example) -> None:
+        fit, experiment = example.load(), self.experiment
+        self.pencil.switch(False)
+        experiment.unpin(*(pin for pin in experiment.pins if pin.name in {each.rival for each in EXAMPLES}))
+        experiment.restore(fit.data, fit.settings, epoch=0)
+        experiment.play()
+        if rival := example.load_rival():
+            experiment.pin(rival, example.rival)
+        self.note.say(_(example.what_to_look_for))
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         event.setAccepted(event.mimeData().hasUrls() or event.mimeData().hasText())
@@ -114,7 +117,7 @@ class Window(QMainWindow):
         if not self.documents.may_close():
             event.ignore()
             return
-        self._remember_layout()
+        self.layout_keeper.remember()
         self.tasks.settle()
         self.experiment.close()
         self.recovery.close()

@@ -50,10 +50,10 @@ def generate(fit: Fit, name: str = facts.DEFAULT_NAME) -> dict[str, str]:
     predict = [
         f'"""The outputs for x: {shapes}."""',
         "x = np.asarray(x, dtype=float)",
-        f"if x.ndim > {one_row} and x.size != len(x) * {inputs}:",
+        f"if x.size != {inputs} * (len(x) if x.ndim > {one_row} else 1):",
         f'    raise ValueError("x must be {shapes}")',
         *steps,
-        f"return y[0] if x.ndim == {one_row} and len(y) == 1 else y",
+        f"return y[0] if x.ndim == {one_row} else y",
     ]
     # Users' text starts on line 3, where no comment can declare an encoding.
     first, _blank, *details = facts.description(fit)

@@ -45,17 +45,12 @@ class Pencil(QObject):
     def _points(self) -> tuple[Floats, Floats]:
         return self._experiment.data.inputs[:, 0], self._experiment.data.outputs[:, 0]
 
-    def _distances(self, place: QPointF, projection: Projection) -> Floats:
-        x, y = self._points()
-        distances: Floats = np.hypot(projection.column(x) - place.x(), projection.row(y) - place.y())
-        return np.nan_to_num(distances, nan=np.inf)
-
     def _erases(self, event: QMouseEvent) -> bool:
         return self.erasing or bool(event.buttons() & Qt.MouseButton.RightButton)
 
     def press(self, event: QMouseEvent, projection: Projection) -> None:
         self._stroke, self._held, self._last = object(), None, event.position()
-        distances = self._distances(self._last, projection)
+        distances = projection.distances(self._experiment.data, self._last)
         if self._erases(event):
             self._erase([self._last], projection)
         elif distances.min(initial=np.inf) <= _REACH:
@@ -83,7 +78,7 @@ class Pencil(QObject):
         self._experiment.edit_points(x, y, self._stroke)
 
     def _erase(self, places: list[QPointF], projection: Projection) -> None:
-        kept = np.all([self._distances(place, projection) > _ERASER for place in places], axis=0)
+        kept = np.all([projection.distances(self._experiment.data, place) > _ERASER for place in places], axis=0)
         if not kept.all():
             x, y = self._points()
             self._experiment.edit_points(x[kept], y[kept], self._stroke)

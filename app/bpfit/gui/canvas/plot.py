@@ -40,7 +40,7 @@ PRINT = Palette("#ffffff", "#000000", "#333333", "#e9e9e9", "#f5f5f5", "#1f5fae"
 @dataclass(frozen=True)
 class Look:
     colour: str
-    shape: Literal["dot", "square", "line", "dashes"]
+    shape: Literal["dot", "ring", "square", "line", "dashes"]
     size: float
     """A point's radius, or a line's width."""
 
@@ -62,10 +62,12 @@ class Plot:
     def fill(self) -> None:
         self.painter.fillRect(0, 0, self.projection.width, self.projection.height, QColor(self.palette.background))
 
-    def text(self, x: float, y: float, text: str, align: Qt.AlignmentFlag, colour: str = "") -> None:
+    def text(self, x: float, y: float, text: str, align: Qt.AlignmentFlag, colour: str = "", room: float = 0) -> None:
         """Text with the side or corner that `align` names at (x, y)."""
         metrics = self.painter.fontMetrics()
-        text = metrics.elidedText(one_line(text), Qt.TextElideMode.ElideRight, self.projection.width - 40)
+        text = metrics.elidedText(
+            one_line(text), Qt.TextElideMode.ElideRight, round(room) or self.projection.width - 40
+        )
         width = metrics.horizontalAdvance(text)
         x -= width if align & _Align.AlignRight else width / 2 if align & _Align.AlignHCenter else 0
         y += (
@@ -135,10 +137,10 @@ class Plot:
 
     def _points(self, columns: Floats, rows: Floats, look: Look) -> None:
         painter, radius = self.painter, look.size
-        hollow = look.shape == "square"
+        hollow = look.shape != "dot"
         painter.setPen(QPen(QColor(look.colour), 1.3) if hollow else QPen(Qt.PenStyle.NoPen))
         painter.setBrush(Qt.BrushStyle.NoBrush if hollow else QColor(look.colour))
-        shape = painter.drawRect if hollow else painter.drawEllipse
+        shape = painter.drawRect if look.shape == "square" else painter.drawEllipse
         for left, top in zip((columns - radius).tolist(), (rows - radius).tolist(), strict=True):
             shape(QRectF(left, top, 2 * radius, 2 * radius))
 

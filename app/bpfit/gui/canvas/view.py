@@ -143,6 +143,11 @@ class Projection:
         across, up = self._shares(point)
         return float(self.view.x.value(across)), float(self.view.y.value(up))
 
+    def distances(self, data: Data, place: QPointF) -> Floats:
+        """From each point, in pixels."""
+        lengths: Floats = np.hypot(self.column(data.inputs[:, 0]) - place.x(), self.row(data.outputs[:, 0]) - place.y())
+        return np.nan_to_num(lengths, nan=np.inf)
+
     def visible(self) -> tuple[Span, Span]:
         (left, bottom), (right, top) = (self._shares(self.area.bottomLeft()), self._shares(self.area.topRight()))
         return self.view.x.part(left, right), self.view.y.part(bottom, top)

@@ -28,6 +28,8 @@ class Tool(Protocol):
 
 class Canvas(QWidget):
     export_asked = Signal()
+    picked = Signal(int)
+    """A click, rather than a drag, near this row's point."""
     viewed = Signal()
     """The view or the size is new."""
 
@@ -36,14 +38,15 @@ class Canvas(QWidget):
         self._experiment = experiment
         self.view, self.magnify = CLASSIC, 1.0
         self.export_shortcut = ""
-        self.overlays: list[Callable[[Plot], None]] = []
-        """Painters of whatever goes between the data and the fit."""
+        self.overlay: Callable[[Plot], None] | None = None
+        """Paints what the inspector adds."""
         self.tool: Tool | None = None
         """What the left and right buttons do, if not pan."""
         self._homed_for: object = None
         self._backdrop: tuple[object, QPixmap] = None, QPixmap()
         self._pointer: QPointF | None = None
         self._grabbed: QPointF | None = None
+        self._pressed = QPointF()
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setMouseTracking(True)
@@ -103,10 +106,10 @@ class Canvas(QWidget):
             painter.drawPixmap(0, 0, self._backdrop[1])
             plot = Plot(painter, projection, SCREEN, self.font())
             if scene.data.is_curve:
-                for overlay in self.overlays:
-                    overlay(plot)
                 if fit := self._experiment.fit:
                     scene.paint_fit(plot, fit)
+                if self.overlay:
+                    self.overlay(plot)
                 if len(legend := scene.legend(plot)) > 2:
                     plot.legend(legend, *scene.emptiest_corner(plot))
             self._paint_words(plot)
@@ -167,7 +170,7 @@ class Canvas(QWidget):
         if self.tool and event.button() != Qt.MouseButton.MiddleButton and self._experiment.data.is_curve:
             self.tool.press(event, self.projection)
         else:
-            self._grabbed = event.position()
+            self._grabbed = self._pressed = event.position()
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         self._pointer = event.position()
@@ -180,6 +183,9 @@ class Canvas(QWidget):
             self.update()
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        data, clicked = self._experiment.data, (event.position() - self._pressed).manhattanLength() < 4
+        if self._grabbed is not None and clicked and len(data) and data.is_curve:
+            self.picked.emit(int(self.projection.distances(data, event.position()).argmin()))
         self._grabbed = None
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QWidget
 
 from bpfit.core.errors import InputError
 from bpfit.gui.fitting import Fitter
-from bpfit.gui.widgets import Entry, button, column, describe, label, row
+from bpfit.gui.widgets import Entry, button, column, describe, fix_width, label, row
 from bpfit.i18n import _
 
 
@@ -19,7 +19,7 @@ class BestFitBar(QWidget):
         self.button = button(_("Best fit"), self.toggle, help, "primary")
         self.tolerance = Entry()
         self.tolerance.setPlaceholderText(_("optional"))
-        self.tolerance.setFixedWidth(76)
+        fix_width(self.tolerance, 76)
         help = _("Find the smallest network whose largest error is within this, such as 0.02 or 0.5%.")
         describe(self.tolerance, _("Tolerance"), help)
         self.tolerance.returnPressed.connect(self._start)

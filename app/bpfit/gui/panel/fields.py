@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QWidget
 
 from bpfit.core.errors import InputError
 from bpfit.core.options import Option, as_text, switch
-from bpfit.gui.widgets import Choice, Entry, LogSlider, column, describe, label, row, tooltip
+from bpfit.gui.widgets import Choice, Entry, LogSlider, column, describe, fix_width, label, row, tooltip
 from bpfit.i18n import _
 
 Commit = Callable[[Any, object], None]
@@ -26,7 +26,7 @@ class Field(QWidget):
         super().__init__()
         self.option, self._commit = option, commit
         self.caption = label(_(option.label), "dim", wrap=True)
-        self.caption.setFixedWidth(LABEL_WIDTH)
+        fix_width(self.caption, LABEL_WIDTH)
         self.problem = label(role="error", wrap=True)
         self.problem.hide()
         self._editors: list[QWidget] = []
@@ -87,7 +87,7 @@ class Field(QWidget):
         """A text field that commits on Enter or on leaving. A wrong entry stays, to be corrected."""
         entry = Entry()
         if width:
-            entry.setFixedWidth(width)
+            fix_width(entry, width)
 
         def commit(leave: bool) -> None:
             if entry.isModified() and not self.commit(entry.text()):

@@ -12,7 +12,7 @@ from bpfit.core.options import whole
 from bpfit.core.settings import MAX_LAYERS, MAX_WIDTH, Settings
 from bpfit.gui.experiment import Experiment
 from bpfit.gui.panel.fields import SliderField
-from bpfit.gui.widgets import button, column, label
+from bpfit.gui.widgets import button, column, fix_width, label
 from bpfit.i18n import _
 
 
@@ -35,9 +35,9 @@ class Layers(QWidget):
         option = replace(Settings.options()["hidden"], label=name)
         remove = button("×", partial(self.remove, index), role="link")
         remove.setAccessibleName(_("Remove layer {number}").format(number=index + 1))
-        remove.setFixedWidth(14)
+        fix_width(remove, 14)
         field = SliderField(option, partial(self._resize, index), 1, 256, remove)
-        field.entry.setFixedWidth(44)
+        fix_width(field.entry, 44)
         field.finished.connect(self.finished)
         remove.setToolTip(remove.accessibleName())
         return field

@@ -1,6 +1,7 @@
 """The loss of each epoch, on log axes."""
 
 import math
+from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
@@ -40,7 +41,20 @@ class LossPlot(QWidget):
         self.setLayout(
             column(row(label(_("Loss"), "heading"), None, self._held_value, self._value), self._chart, spacing=0)
         )
+        self._pinned: list[tuple[Any, tuple[Floats, Floats]]] = []
         experiment.shown.connect(self._refresh)
+        experiment.pinned.connect(self._refresh_pins)
+        self._refresh()
+
+    def _refresh_pins(self) -> None:
+        for item, _curve in self._pinned:
+            self._chart.removeItem(item)
+        pins = self._experiment.pins
+        self._pinned = [
+            (charts.line(self._chart, pin.colour, dashed=True), _logs(pin.fit.losses[:, 0])) for pin in pins
+        ]
+        for item, curve in self._pinned:
+            item.setData(*curve)
         self._refresh()
 
     def _refresh(self) -> None:
@@ -52,11 +66,16 @@ class LossPlot(QWidget):
         ]
         for item, curve in zip((self.training, self.held_out), curves, strict=True):
             item.setData(*curve)
+        curves += [curve for _item, curve in self._pinned]
         heights = np.concatenate([height for _epochs, height in curves])
         heights = heights[np.isfinite(heights)]
         low, high = (math.floor(heights.min()), math.floor(heights.max()) + 1) if len(heights) else (-3, 0)
         last = frame.last if frame else self._experiment.settings.epochs
-        self._chart.setRange(xRange=(0, math.log10(max(last, 10))), yRange=(low, high), padding=0)
+        self._chart.setRange(
+            xRange=(0, math.log10(max(last, 10, *(pin.fit.epoch for pin in self._experiment.pins)))),
+            yRange=(low, high),
+            padding=0,
+        )
         self._cursor.setVisible(bool(frame and 0 < frame.fit.epoch < len(losses) - 1))
         self._cursor.setValue(math.log10(max(frame.fit.epoch, 1)) if frame else 0)
         loss, held = frame.fit.losses[-1] if frame and len(frame.fit.losses) else (math.nan, math.nan)

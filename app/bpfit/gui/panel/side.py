@@ -12,7 +12,7 @@ from bpfit.gui.panel.data import DataEditor
 from bpfit.gui.panel.loss_plot import LossPlot
 from bpfit.gui.panel.readouts import Readouts
 from bpfit.gui.panel.settings import SettingsEditor
-from bpfit.gui.widgets import boxed, column, rule
+from bpfit.gui.widgets import boxed, column, fix_width, rule
 
 WIDTH = 330
 
@@ -40,4 +40,4 @@ class SidePanel(QWidget):
         layout.setStretch(0, 2)
         layout.setStretch(2, 1)
         self.setLayout(layout)
-        self.setFixedWidth(WIDTH)
+        fix_width(self, WIDTH)

@@ -1,0 +1,1 @@
+"""The inspector: the network, one BP step, and comparisons."""

@@ -1,0 +1,145 @@
+"""The Compare tab: pinned runs, and sweeps over settings."""
+
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QTimer, Signal
+from PySide6.QtWidgets import QGridLayout, QWidget
+
+from bpfit.core.errors import InputError
+from bpfit.core.model import Fit
+from bpfit.core.settings import Settings
+from bpfit.core.sweep import Cell, Sweep
+from bpfit.files import export, report
+from bpfit.gui.canvas import figures
+from bpfit.gui.canvas.plot import PRINT
+from bpfit.gui.canvas.view import ACTUAL_SIZE
+from bpfit.gui.experiment import Experiment
+from bpfit.gui.exporting import Exporter
+from bpfit.gui.inspector import pinned
+from bpfit.gui.inspector.sweep_chart import SweepChart, SweepView
+from bpfit.gui.tasks import Task, Tasks
+from bpfit.gui.widgets import Choice, Entry, button, column, describe, fix_width, label, row, rule
+from bpfit.i18n import _
+
+_SUGGESTIONS = {
+    "hidden": "3 5 10 20 10,10",
+    "activation": "sigmoid tanh relu sin",
+    "learning_rate": "0.001 0.01 0.1 0.3 1",
+    "epochs": "10 30 100 300 1000",
+    "batch_size": "1 4 16 64",
+    "momentum": "0 0.5 0.9 0.99",
+    "weight_decay": "0 1e-6 1e-5 1e-4 1e-3",
+    "holdout": "0.1 0.3 0.5",
+    "log_x": "off on",
+    "log_y": "off on",
+}
+
+
+class ComparePage(QWidget):
+    finished = Signal()
+
+    def __init__(self, experiment: Experiment, tasks: Tasks, exporter: Exporter) -> None:
+        super().__init__()
+        self._experiment, self._tasks, self._exporter = experiment, tasks, exporter
+        self._task: Task | None = None
+        self.pinned, self.results, grid = pinned.PinnedRuns(experiment), SweepView(), QGridLayout()
+        self.axes = [
+            self._axis(grid, 0, _("First setting"), "hidden"),
+            self._axis(grid, 1, _("Second setting"), "learning_rate"),
+        ]
+        self.seeds = Entry("4")
+        fix_width(self.seeds, 48)
+        describe(self.seeds, _("Seeds"), _("How many runs to make of each combination"))
+        self.seeds.returnPressed.connect(self._start)
+        self.start = button(_("Run sweep"), self.toggle, _("Train every combination, on all cores"), "primary")
+        self.export = button(_("Export"), self._export, _("Export the tables and the chart"), "link")
+        self.problem = label(role="error", wrap=True)
+        self.problem.hide()
+        controls = row(label(_("Seeds"), "dim"), self.seeds, None, self.start)
+        heading = row(label(_("Sweep"), "heading"), None, self.export)
+        parts = self.pinned, rule(), heading, grid, controls, self.problem, self.results
+        self.setLayout(column(*parts, spacing=8, margins=(12, 10), grow=self.results))
+        self._repaint = QTimer(self, interval=80)
+        self._repaint.timeout.connect(self.results.update)
+        self.results.chosen.connect(self._load)
+        tasks.changed.connect(self._refresh)
+        experiment.pinned.connect(self._refresh)
+        self._refresh()
+
+    def _axis(self, grid: QGridLayout, place: int, title: str, first: str) -> tuple[Choice, Entry]:
+        options, setting, values = Settings.options(), Choice(), Entry()
+        describe(setting, title)
+        describe(values, _("Values"), _("The values to try, with spaces between them"))
+        fix_width(setting, 140)
+        if place:
+            setting.addItem(_("(nothing else)"), "")
+        for name in [name for name in options if name != "seed"]:
+            setting.addItem(_(options[name].label), name)
+
+        def suggest() -> None:
+            name = setting.currentData()
+            values.setText(_SUGGESTIONS.get(name) or " ".join(options[name].choices) if name else "")
+            values.setEnabled(bool(name))
+
+        setting.setCurrentIndex(setting.findData(first))
+        suggest()
+        setting.currentIndexChanged.connect(suggest)
+        values.returnPressed.connect(self._start)
+        grid.addWidget(setting, place, 0)
+        grid.addWidget(values, place, 1)
+        return setting, values
+
+    @property
+    def busy(self) -> bool:
+        return self._task in self._tasks.active
+
+    def toggle(self) -> None:
+        self._tasks.cancel(self._task) if self.busy else self._start()
+
+    def _start(self) -> None:
+        varied = [
+            (setting.currentData(), split_values(values.text()))
+            for setting, values in self.axes
+            if setting.currentData()
+        ]
+        try:
+            sweep = Sweep(self._experiment.data, self._experiment.settings, varied, self.seeds.text())
+        except InputError as error:
+            self.problem.setText(str(error))
+            self.problem.show()
+            return
+        self.problem.hide()
+        self._tasks.cancel(self._task)
+        self.results.show_sweep(sweep)
+        self._task = self._tasks.start(_("Sweeping…"), sweep.run, lambda _nothing: None)
+        self._refresh()
+        self.finished.emit()
+
+    def _refresh(self) -> None:
+        self.start.setText(_("Cancel") if self.busy else _("Run sweep"))
+        self.export.setEnabled(not self.busy and bool(self.results.sweep or self._experiment.pins))
+        self._repaint.start() if self.busy else self._repaint.stop()
+        self.results.update()
+
+    def _load(self, cell: Cell) -> None:
+        if self.results.sweep:
+            self._experiment.restore(self.results.sweep.data, (cell.typical or cell).settings)
+
+    def _export(self) -> None:
+        sweep, pins, font = self.results.sweep, self._experiment.pins, self.font()
+
+        def write(fit: Fit, parent: Path) -> tuple[Path, str]:
+            files = {"pinned.csv": report.csv_file(pinned.table(pins))} if pins else {}
+            if sweep:
+                chart = SweepChart(sweep, ACTUAL_SIZE.width(), ACTUAL_SIZE.height(), 1.8)
+                files |= figures.png_and_svg("sweep", partial(chart.paint, palette=PRINT, font=font), scale=2)
+                files["sweep.csv"] = report.csv_file(sweep.table())
+            return export.write_once(parent, f"{export.title(fit)}_comparison", files), ""
+
+        self._exporter.write(write, _("Exported the comparison to {folder}"))
+
+
+def split_values(text: str) -> list[str]:
+    """At spaces or semicolons. A comma before a space only separates, as in "5, 10, 10,10"."""
+    return [value.rstrip(",，") for value in text.replace(";", " ").split() if value.strip(",，")]

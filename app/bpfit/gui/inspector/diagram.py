@@ -1,0 +1,206 @@
+"""The network as a diagram: neurons with their responses inside, and weights as edges."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+from PySide6.QtCore import QEvent, QLineF, QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen, QPolygonF
+from PySide6.QtWidgets import QWidget
+
+from bpfit.core.anatomy import Layer, dissect
+from bpfit.core.arrays import Floats
+from bpfit.core.model import Fit
+from bpfit.core.walkthrough import number, shown_neurons
+from bpfit.gui import theme
+from bpfit.gui.widgets import describe
+from bpfit.i18n import _
+
+_Align, _Key = Qt.AlignmentFlag, Qt.Key
+
+
+class Part(NamedTuple):
+    """A neuron or, with a `source` in the layer before, one of its weights."""
+
+    layer: int
+    neuron: int
+    source: int | None = None
+
+
+@dataclass(frozen=True)
+class Emphasis:
+    """What to bring forward, while the rest is dimmed."""
+
+    layer: int
+    values: Floats
+    """Written beside that layer's neurons."""
+    edges: dict[int, Floats] = field(default_factory=dict)
+    """By layer, numbers to draw in place of its weights."""
+
+
+def responses(fit: Fit) -> list[Layer]:
+    """Across the range of x; with several inputs, on rows in order of the first."""
+    data = fit.data
+    if len(data.x_names) == 1:
+        return dissect(fit, (np.geomspace if fit.x_scale.log else np.linspace)(data.x_range[0], data.x_range[1], 65))
+    rows = data.inputs[:: len(data) // 65 + 1]
+    return dissect(fit, rows[np.argsort(rows[:, 0])])
+
+
+class Diagram(QWidget):
+    pointed = Signal()
+    """`part` is new."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.fit: Fit | None = None
+        self.layers: list[Layer] = []
+        self.part: Part | None = None
+        self._emphasis: Emphasis | None = None
+        self.setMouseTracking(True)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setMinimumHeight(170)
+        describe(self, _("Network diagram"))
+        self.setToolTip("")
+
+    def show_fit(self, fit: Fit | None, emphasis: Emphasis | None = None) -> None:
+        if not (fit and self.fit and fit.network.widths == self.fit.network.widths):
+            self.part = None
+        if fit is not self.fit:
+            self.fit, self.layers = fit, responses(fit) if fit else []
+        self._emphasis = emphasis
+        self.update()
+
+    def boxes(self) -> list[dict[int, QRectF]]:
+        """For each layer, where its shown neurons are."""
+        shown = [shown_neurons(width).tolist() for width in self.fit.network.widths] if self.fit else [[0], [0]]
+        top = 2.2 * self.fontMetrics().height()
+        height, spacing = self.height() - top - 4, (self.width() - 8) / len(shown)
+        pitch = min(height / max(map(len, shown)), 72)
+        tall, wide = max(pitch - max(3, 0.14 * pitch), 4), min(max(1.25 * pitch, 40), 0.6 * spacing, 72)
+        return [
+            {
+                neuron: QRectF(
+                    4 + (self.width() - 8 - wide) * layer / (len(shown) - 1),
+                    top + height / 2 + pitch * (place - (len(neurons) - 1) / 2) - min(tall, wide) / 2,
+                    wide,
+                    min(tall, wide),
+                )
+                for place, neuron in enumerate(neurons)
+            }
+            for layer, neurons in enumerate(shown)
+        ]
+
+    def _edges(self, boxes: list[dict[int, QRectF]]) -> dict[Part, QLineF]:
+        return {
+            Part(layer, neuron, source): QLineF(start.right(), start.center().y(), end.left(), end.center().y())
+            for layer in range(1, len(boxes))
+            for neuron, end in boxes[layer].items()
+            for source, start in boxes[layer - 1].items()
+        }
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if not self.fit:
+            return
+        boxes = self.boxes()
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            self._paint_edges(painter, self.fit, boxes)
+            for layer, neurons in enumerate(boxes):
+                self._paint_layer(painter, layer, neurons)
+            if self._emphasis:
+                self._paint_values(painter, self._emphasis, boxes[self._emphasis.layer])
+
+    def _paint_edges(self, painter: QPainter, fit: Fit, boxes: list[dict[int, QRectF]]) -> None:
+        matrices = dict(enumerate(fit.network.matrices(fit.weights), 1)) | (
+            self._emphasis.edges if self._emphasis else {}
+        )
+        shares = {layer: np.nan_to_num(matrix / (np.abs(matrix[:-1]).max() or 1)) for layer, matrix in matrices.items()}
+        part = self.part
+        for edge, line in self._edges(boxes).items():
+            share = float(shares[edge.layer][edge.source, edge.neuron])
+            lit = part is not None and part in (edge, (*edge[:2], None), (edge.layer - 1, edge.source, None))
+            dimmed = not lit and (part is not None or (self._emphasis and edge.layer not in self._emphasis.edges))
+            colour = QColor(theme.POSITIVE if share >= 0 else theme.NEGATIVE)
+            colour.setAlphaF(1 if lit else (0.2 if dimmed else 1) * (0.25 + 0.7 * abs(share)))
+            painter.setPen(QPen(colour, 0.7 + 3 * abs(share)))
+            painter.drawLine(line)
+
+    def _paint_layer(self, painter: QPainter, index: int, boxes: dict[int, QRectF]) -> None:
+        layer, hidden = self.layers[index], 0 < index < len(self.layers) - 1
+        outputs = np.clip(np.nan_to_num(layer.outputs), -1e100, 1e100)
+        heights = (outputs - outputs.min()) / (np.ptp(outputs) or 1)
+        dead, saturated = layer.dead & hidden, layer.saturated & hidden
+        for neuron, box in boxes.items():
+            lit = self.part == Part(index, neuron) or (self._emphasis and self._emphasis.layer == index)
+            pen = QPen(QColor(theme.ACCENT if lit else theme.NEGATIVE if saturated[neuron] else theme.DISABLED), 1.2)
+            pen.setStyle(Qt.PenStyle.DashLine if saturated[neuron] else Qt.PenStyle.SolidLine)
+            painter.setPen(pen)
+            painter.setBrush(QColor("black"))
+            painter.drawRoundedRect(box, 4, 4)
+            inner = box.adjusted(3, 3, -3, -3)
+            painter.setPen(QPen(QColor(theme.ERROR if dead[neuron] else theme.TEXT), 1))
+            if dead[neuron]:
+                painter.drawLine(inner.topLeft(), inner.bottomRight())
+                painter.drawLine(inner.bottomLeft(), inner.topRight())
+                continue
+            curve = inner.bottom() - inner.height() * heights[::2, neuron]
+            columns = np.linspace(inner.left(), inner.right(), len(curve))
+            painter.drawPolyline(QPolygonF(list(map(QPointF, columns.tolist(), curve.tolist()))))
+        width, first = outputs.shape[1], boxes[0]
+        caption = "x" if not index else "ŷ" if not hidden else str(width)
+        caption = f"{len(boxes)}/{width}" if len(boxes) < width else caption
+        painter.setPen(QColor(theme.DIM))
+        painter.drawText(
+            QRectF(first.center().x() - 40, 0, 80, first.top() - 5), _Align.AlignHCenter | _Align.AlignBottom, caption
+        )
+
+    def _paint_values(self, painter: QPainter, emphasis: Emphasis, boxes: dict[int, QRectF]) -> None:
+        for neuron, box in boxes.items():
+            text = number(emphasis.values[neuron], 3)
+            label = QRectF(
+                0, 0, self.fontMetrics().horizontalAdvance(text) + 8, min(self.fontMetrics().height(), box.height() + 2)
+            )
+            label.moveCenter(box.center())
+            label.moveLeft(box.right() + 3) if box.right() + label.width() < self.width() - 8 else label.moveRight(
+                box.left() - 3
+            )
+            painter.fillRect(label, QColor(theme.PANEL))
+            painter.setPen(QColor(theme.ACCENT))
+            painter.drawText(label, _Align.AlignCenter | Qt.TextFlag.TextDontClip, text)
+
+    def point_at(self, part: Part | None) -> None:
+        if part != self.part:
+            self.part = part
+            self.update()
+            self.pointed.emit()
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if not self.fit:
+            return
+        place, boxes = event.position(), self.boxes()
+        near = {
+            Part(at, neuron): 0.0
+            for at, layer in enumerate(boxes)
+            for neuron, box in layer.items()
+            if box.contains(place)
+        }
+        for edge, line in self._edges(boxes).items():
+            if line.x1() < place.x() < line.x2():
+                gap = abs(line.pointAt((place.x() - line.x1()) / line.dx()).y() - place.y()) * line.dx() / line.length()
+                near |= {edge: gap} if gap < 4 else {}
+        self.point_at(min(near, key=near.__getitem__, default=None))
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self.point_at(None)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        moves = {_Key.Key_Left: (-1, 0), _Key.Key_Right: (1, 0), _Key.Key_Up: (0, -1), _Key.Key_Down: (0, 1)}
+        move = next((move for key, move in moves.items() if key == event.key()), None)
+        if not move or not self.fit:
+            super().keyPressEvent(event)
+            return
+        boxes, part = self.boxes(), self.part or Part(0, 0)
+        layer = (part.layer + move[0]) % len(boxes)
+        neurons = list(boxes[layer])
+        self.point_at(Part(layer, neurons[(list(boxes[part.layer]).index(part.neuron) + move[1]) % len(neurons)]))

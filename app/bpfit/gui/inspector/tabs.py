@@ -1,0 +1,41 @@
+"""The inspector. Its pages are built when it first opens, so until then it costs nothing."""
+
+from functools import cached_property
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QTabWidget
+
+from bpfit.gui.canvas.widget import Canvas
+from bpfit.gui.experiment import Experiment
+from bpfit.gui.exporting import Exporter
+from bpfit.gui.inspector.compare import ComparePage
+from bpfit.gui.inspector.network import NetworkPage
+from bpfit.gui.inspector.one_step import StepPage
+from bpfit.gui.tasks import Tasks
+from bpfit.gui.widgets import fix_width
+from bpfit.i18n import _
+
+WIDTH = 420
+
+
+class Inspector(QTabWidget):
+    def __init__(self, experiment: Experiment, canvas: Canvas, tasks: Tasks, exporter: Exporter) -> None:
+        super().__init__()
+        self._experiment, self._canvas, self._tasks, self._exporter = experiment, canvas, tasks, exporter
+        self.setAccessibleName(_("Inspector"))
+        self.tabBar().setAccessibleName(_("Inspector"))
+        self.tabBar().setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        fix_width(self, WIDTH)
+        self.hide()
+
+    @cached_property
+    def pages(self) -> tuple[NetworkPage, StepPage, ComparePage]:
+        network, step = NetworkPage(self._experiment, self._canvas), StepPage(self._experiment, self._canvas)
+        compare = ComparePage(self._experiment, self._tasks, self._exporter)
+        compare.finished.connect(self._canvas.setFocus)
+        for page, title in ((network, _("Network")), (step, _("One step")), (compare, _("Compare"))):
+            self.addTab(page, title)
+        return network, step, compare
+
+    def set_open(self, is_open: bool) -> None:
+        self.setVisible(is_open and bool(self.pages))

@@ -1,0 +1,78 @@
+"""Each example shows what its two sentences claim, when it is trained afresh from its file."""
+
+import numpy as np
+
+from bpfit.core.anatomy import dissect
+from bpfit.core.scores import best_epoch, rms, scores
+from bpfit.core.step import take_step
+from bpfit.core.training import Run
+from bpfit.files.examples import EXAMPLES
+
+BY_NAME = {example.name: example for example in EXAMPLES}
+
+
+def train(name, **changes):
+    stored = BY_NAME[name].load()
+    return Run(stored.data, stored.settings.changed(**changes)).finish()
+
+
+def r2(fit):
+    return scores(fit)[0].r2
+
+
+def test_every_example_has_a_test_and_two_sentences():
+    for example in EXAMPLES:
+        assert f"test_{example.name.replace('-', '_')}" in globals()
+        assert example.what_to_look_for.count(". ") == 1
+
+
+def test_original():
+    fit, default = train("original"), BY_NAME["lm"].load_rival()
+    assert (fit.settings.init, fit.settings.scaling, fit.settings.schedule) == ("uniform", "none", "constant")
+    assert r2(fit) > 0.9
+    assert (fit.losses[20:, 0] / fit.data.y.var() > 3 * default.losses[20:, 0]).all()
+    assert np.mean(np.diff(fit.losses[-100:, 0]) > 0) > 0.3
+
+
+def test_too_few_neurons():
+    assert r2(train("too-few-neurons", epochs=5000)) < 0.7
+    assert r2(train("too-few-neurons", hidden=8)) > 0.99
+
+
+def test_rate_too_high():
+    fit, later = train("rate-too-high"), train("rate-too-high", epochs=521)
+    assert fit.epoch == 520 and fit.losses[-100:, 0].min() > 0.05
+    assert rms(fit.predict(fit.data.x) - later.predict(fit.data.x)) > 0.05
+    assert r2(train("rate-too-high", learning_rate=0.05)) > 0.999
+
+
+def test_overfitting():
+    losses = train("overfitting").losses
+    training, held = losses[best_epoch(losses)]
+    assert losses[-1, 0] < training / 2 and losses[-1, 1] > 2 * held
+
+
+def test_dead_relus():
+    fit = train("dead-relus")
+    assert dissect(fit, fit.data.inputs)[1].dead.mean() >= 0.5 and r2(fit) < 0.9
+
+
+def test_vanishing_gradients():
+    fit = train("vanishing-gradients")
+    sizes = [rms(matrix) for matrix in fit.network.matrices(take_step(fit, 562).gradient)]
+    assert sizes[1:] == sorted(sizes[1:]) and sizes[0] < 1e-3 * sizes[-1] and r2(fit) < 0.01
+
+
+def test_outliers():
+    huber, squared = train("outliers"), BY_NAME["outliers"].load_rival()
+    errors = [fit.predict(fit.data.x) - np.sin(fit.data.x) for fit in (huber, squared)]
+    assert errors[0].max() < 0.35 and errors[1].max() > 1
+
+
+def test_lm():
+    assert train("lm").losses[20, 0] < BY_NAME["lm"].load_rival().losses[520, 0]
+
+
+def test_thermistor():
+    fit = train("thermistor")
+    assert scores(fit)[0].largest < 0.01 and fit.data.source == "generated data"

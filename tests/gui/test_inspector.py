@@ -1,0 +1,113 @@
+import numpy as np
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtWidgets import QApplication
+
+from bpfit.files.examples import EXAMPLES
+from bpfit.gui.inspector.diagram import Part
+
+
+def test_it_is_closed_at_first_and_idle_while_closed(user):
+    inspector = user.window.inspector
+    assert not inspector.isVisible() and not inspector.count()
+    user.do("network")
+    diagram = inspector.pages[0].diagram
+    user.experiment.seek(3)
+    assert user.settle() is diagram.fit
+    user.do("inspector")
+    user.experiment.seek(9)
+    assert user.settle().epoch == 9 and diagram.fit.epoch == 3 and not user.window.canvas.overlay
+
+
+def test_pointing_at_a_neuron_gives_its_numbers_and_lights_its_curve(user):
+    fit, canvas = user.do("network"), user.window.canvas
+    page = user.window.inspector.pages[0]
+    white = (user.pixels(canvas.grab().toImage()) == 255).all(axis=2).sum()
+    user.qtbot.mouseMove(page.diagram, page.diagram.boxes()[1][4].center().toPoint())
+    user.wait(lambda: page.diagram.part == Part(1, 4))
+    assert f"{abs(fit.network.matrices(fit.weights)[0][1, 4]):.4g}" in page.details.text()
+    assert (user.pixels(canvas.grab().toImage()) == 255).all(axis=2).sum() > white + 100
+    user.qtbot.keyClick(page.diagram, Qt.Key.Key_Down)
+    assert "Neuron 6" in page.details.text()
+
+
+def test_one_step_walks_both_ways_and_leaves_the_run_alone(user):
+    user.experiment.seek(0)
+    weights, canvas = user.do("one_step").weights.copy(), user.window.canvas
+    page, data = user.window.inspector.pages[1], user.experiment.data
+    user.click(canvas, QPoint(int(canvas.projection.column(data.x[200])), int(canvas.projection.row(data.y[200]))))
+    assert abs(page.step.row - 200) <= 1
+    for _ in range(12):
+        user.click(page.forward)
+    assert page.title.text().startswith("10/10") and "Δθ₁₀" in page.working.toPlainText()
+    user.click(page.back)
+    assert "output layer" in page.title.text()
+    page.copy()
+    assert QApplication.clipboard().text().startswith("## One BP update")
+    assert np.array_equal(user.experiment.fit.weights, weights)
+
+
+def test_pinned_runs_list_what_differs_and_a_click_restores_one(user):
+    first = user.do("pin")
+    user.experiment.change(hidden=5)
+    user.do("pin")
+    user.do("compare")
+    grid = user.window.inspector.pages[2].pinned.grid
+    assert [grid.item(row, 1).text() for row in range(2)] == ["10", "5"] and grid.horizontalHeaderItem(
+        2
+    ).text() == "RMSE"
+    user.click(grid.viewport(), grid.visualItemRect(grid.item(0, 1)).center())
+    assert np.array_equal(user.settle().weights, first.weights)
+
+
+def test_a_sweep_fills_its_chart_loads_a_cell_and_exports(user, tmp_path):
+    user.experiment.change(epochs=20)
+    user.do("compare")
+    page = user.window.inspector.pages[2]
+    for second in (page.axes[1][0].currentIndex(), 0):
+        page.axes[1][0].setCurrentIndex(second)
+        user.click(page.start)
+        user.settle()
+        sweep = page.results.sweep
+        assert all(len(cell.outcomes) == 4 for cell in sweep.cells)
+        user.click(page.results, page.results.chart(sweep).box(sweep.cells[2]).center().toPoint())
+        user.settle()
+        assert user.experiment.frame.scores[0] == sweep.cells[2].typical.score
+        user.click(page.export)
+        user.settle()
+    assert sorted(
+        len(file.read_text(encoding="utf-8").splitlines()) for file in tmp_path.glob("BPFit/*/sweep.csv")
+    ) == [6, 26]
+
+
+def test_a_sweep_can_be_cancelled(user):
+    user.do("compare")
+    page = user.window.inspector.pages[2]
+    page.seeds.setText("300")
+    user.click(page.start)
+    user.click(page.start)
+    user.wait(lambda: not user.window.tasks._tasks)
+    assert sum(len(cell.outcomes) for cell in page.results.sweep.cells) < 7500
+
+
+def test_every_example_plays_with_its_note(user):
+    for example in EXAMPLES:
+        user.window.commands[f"example_{example.name}"].trigger()
+        assert user.experiment.playing and user.window.note.isVisible()
+        assert user.do("finish").settings == example.load().settings
+        assert [pin.name for pin in user.experiment.pins] == [example.rival] * bool(example.rival)
+    user.do("formula")
+    assert not user.window.note.isVisible()
+
+
+def test_presentation_mode_enlarges_text_and_points_and_returns(user):
+    def sizes():
+        yellow = (user.pixels(user.window.canvas.grab().toImage()) == [0xFF, 0xFF, 0x55]).all(axis=2).sum()
+        return np.array([user.field("epochs").entry.fontInfo().pixelSize(), yellow])
+
+    user.experiment.seek(0)
+    user.settle()
+    usual = sizes()
+    user.do("presentation")
+    assert (sizes() > usual).all()
+    user.do("presentation")
+    assert sizes()[0] == usual[0]
