@@ -2,6 +2,7 @@
 
 python app/start.py [ARGUMENTS]         runs bpfit
 python app/start.py test [ARGUMENTS]    runs pytest
+    python app/start.py bundle              builds a self-contained app in dist/
 """
 
 import hashlib
@@ -35,6 +36,9 @@ def set_up(extras: str) -> None:
 def main(arguments: list[str]) -> int:
     if sys.version_info < (3, 11):  # noqa: UP036
         sys.exit("BPFit needs Python 3.11 or later.")
+    if arguments == ["bundle"]:
+        set_up("[bundle]")
+        return subprocess.call([str(PYTHON), "-m", "PyInstaller", "--noconfirm", "assets/tools/bundle.spec"], cwd=ROOT)
     if arguments[:1] != ["test"]:
         set_up("")
         return subprocess.call([str(PYTHON), "-m", "bpfit", *arguments])

@@ -2,7 +2,17 @@
 
 import gettext
 
+from bpfit.resources import ASSETS
+
+LANGUAGES = {"en": "English", "zh_CN": "简体中文"}
+CATALOGUES = ASSETS / "translations"
+
 _catalogue = gettext.NullTranslations()
+
+
+def set_language(code: str) -> None:
+    global _catalogue
+    _catalogue = gettext.translation("bpfit", CATALOGUES, [code], fallback=code == "en")
 
 
 def _(message: str) -> str:

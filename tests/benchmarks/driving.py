@@ -8,7 +8,7 @@ from time import perf_counter
 import numpy as np
 from PySide6.QtCore import QEvent, QEventLoop, QObject, Qt, QTimer
 
-from bpfit.gui import launch
+from bpfit.gui.application import Application
 
 
 class Watch(QObject):
@@ -81,7 +81,7 @@ def settle(window):
 def open_window():
     with tempfile.TemporaryDirectory() as home:
         os.environ.update(HOME=home, XDG_CONFIG_HOME=home, XDG_DATA_HOME=home)
-        _application, window = launch.start(None)
+        window = Application(None).window
         window.commands["finish"].trigger()
         settle(window)
         yield window

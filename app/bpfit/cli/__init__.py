@@ -4,6 +4,7 @@ import io
 import os
 import sys
 from collections.abc import Sequence
+from pathlib import Path
 
 from bpfit.core.errors import InputError
 
@@ -11,6 +12,8 @@ from bpfit.core.errors import InputError
 def main(arguments: Sequence[str] | None = None) -> int:
     from bpfit.cli import parser
 
+    if sys.stdout is None or sys.stderr is None:  # a windowed program on Windows has neither
+        sys.stdout = sys.stderr = Path(os.devnull).open("w", encoding="utf-8")  # noqa: SIM115
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # Windows would write pipes in its old code page
             stream.reconfigure(encoding="utf-8", errors="replace")

@@ -92,11 +92,11 @@ def _why_poor(fit: Fit, x: Floats, errors: Floats) -> Advice:
         return _with_best_fit("dead", text.format(share=dead))
     if excess >= 2:
         return _with_auto_rate("rate", _("The learning rate is too high for the fit to settle."))
-    if excess < 0.3:
-        return _with_auto_rate("stalled", _("The learning rate is so low that the network has not had time to learn."))
     if settings.init == "uniform":
         text = _("Learning has stalled: from a uniform start, the neurons are too alike and their gradients too small.")
         return Advice("stalled", text, _("Spread the starting weights"), {"init": "spread"})
+    if excess < 0.3:
+        return _with_auto_rate("stalled", _("The learning rate is so low that the network has not had time to learn."))
     if settings.weight_decay not in (0, AUTO):
         text = _("The weight decay holds the weights too small to follow the data.")
         return Advice("underfit", text, _("Use the default decay"), {"weight_decay": usual.weight_decay})

@@ -67,6 +67,23 @@ def _install_shortcut(link: Path) -> None:
     result = subprocess.run(command, env=environment, capture_output=True, text=True, errors="replace", check=False)
     if result.returncode:
         raise InputError(f"Cannot create {link}: {result.stderr.strip()}")
+    _set_file_types(subprocess.list2cmdline(_command()) + ' "%1"')
+
+
+def _set_file_types(command: str) -> None:
+    """Offer BPFit under "Open with" in this user's registry or, without a command, stop offering it."""
+    if sys.platform == "win32":
+        import winreg
+
+        with winreg.CreateKey(winreg.HKEY_CURRENT_USER, r"Software\Classes") as classes:
+            for suffix in (".bpfit", ".csv", ".tsv", ".txt", ".dat", ".xlsx", ".xls", ".ods"):
+                with winreg.CreateKey(classes, rf"{suffix}\OpenWithProgids") as key:
+                    winreg.SetValueEx(key, "BPFit.File", 0, winreg.REG_SZ, "")
+                    if not command:
+                        winreg.DeleteValue(key, "BPFit.File")
+            winreg.SetValue(classes, r"BPFit.File\shell\open\command", winreg.REG_SZ, command)
+            for subkey in () if command else (r"\shell\open\command", r"\shell\open", r"\shell", ""):
+                winreg.DeleteKey(classes, f"BPFit.File{subkey}")
 
 
 def _install_bundle(bundle: Path) -> None:
@@ -97,4 +114,5 @@ def remove() -> Path | None:
             place.unlink()
     if present and sys.platform == "linux":
         _refresh_menus()
+    _set_file_types("")
     return present[0] if present else None

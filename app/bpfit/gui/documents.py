@@ -45,6 +45,9 @@ class Documents(QObject):
         experiment.changed.connect(self._refresh_title)
         self._refresh_title()
 
+    def continue_from(self, other: "Documents") -> None:
+        self._paths, self._on_disk = other._paths, other._on_disk
+
     @property
     def path(self) -> Path | None:
         return self._paths.get(self._experiment.setup.origin)

@@ -50,6 +50,13 @@ class Experiment(QObject):
         self._worker.failed.connect(self._fail)
         self._worker.start()
 
+    def continue_from(self, other: "Experiment") -> None:
+        """Take over another window's state."""
+        self.history, self.pins, self.pace = other.history, other.pins, other.pace
+        self._epoch, self.playing = other._epoch, other.playing
+        self._retrain()
+        self.pinned.emit()
+
     def close(self) -> None:
         self._forget_reports()
         self._worker.stop()

@@ -8,8 +8,9 @@ from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu
 
 from bpfit.files.examples import EXAMPLES
+from bpfit.gui import help
 from bpfit.gui.experiment import END
-from bpfit.i18n import _
+from bpfit.i18n import LANGUAGES, _
 
 if TYPE_CHECKING:
     from bpfit.gui.window import Window
@@ -90,7 +91,16 @@ def _table(window: "Window") -> dict[str, list[Command | QMenu | None]]:
             )
             for number, example in enumerate(EXAMPLES, 1)
         ],
-        _("&Help"): [],
+        _("&Help"): [
+            Command("shortcuts", _("&Keys and mouse"), "F1", lambda: help.show_shortcuts(window)),
+            Command("about", _("&About BPFit"), "Shift+F1", lambda: help.show_about(window)),
+            None,
+            # Each is named in itself, so that it can be found from the other.
+            *(
+                Command(f"language_{code}", name, f"Ctrl+F{number}", partial(window.switch_language, code))
+                for number, (code, name) in enumerate(LANGUAGES.items(), 9)
+            ),
+        ],
     }
 
 

@@ -39,9 +39,12 @@ class Recovery(QObject):
         self.offer: QMessageBox | None = None
         self._soon = QTimer(self, singleShot=True, interval=500)
         self._soon.timeout.connect(self.keep)
-        experiment.changed.connect(lambda: None if self._soon.isActive() else self._soon.start())
+        experiment.changed.connect(self.keep_soon)
         documents.saved.connect(self._forget_if_saved)
-        QTimer.singleShot(0, self, self._look_for_leftovers)
+
+    def keep_soon(self) -> None:
+        if not self._soon.isActive():
+            self._soon.start()
 
     def keep(self) -> None:
         if self._documents.has_unsaved_points:
@@ -68,7 +71,7 @@ class Recovery(QObject):
         _delete(self._copy)
         self._lock.unlock()
 
-    def _look_for_leftovers(self) -> None:
+    def offer_leftovers(self) -> None:
         for copy in self._copy.parent.glob(f"*{saved.SUFFIX}"):
             if (lock := _lock(copy)).tryLock(0):
                 lock.unlock()

@@ -65,7 +65,10 @@ class Status(QStatusBar):
         self.say(text, link, act, theme.ERROR)
 
     def point_to(self, text: str, folder: Path) -> None:
-        self.say(text, _("Open folder"), lambda: QDesktopServices.openUrl(QUrl.fromLocalFile(folder)))
+        self.say(text, _("Open folder"), lambda: self.reveal(folder))
+
+    def reveal(self, path: Path) -> None:
+        QDesktopServices.openUrl(QUrl.fromLocalFile(path))
 
     def _fit_news(self) -> None:
         others = sum(each.sizeHint().width() for each in (self.link, self._busy, self.state) if not each.isHidden())

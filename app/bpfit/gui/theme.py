@@ -60,9 +60,9 @@ QSlider::sub-page:horizontal {{ background: #a8913c; border-radius: 2px; }}
 QSlider::handle:horizontal {{ width: 14px; margin: -5px 0; background: {TEXT}; border-radius: 7px; }}
 QSlider::handle:horizontal:focus, QSlider::handle:horizontal:hover {{ background: {ACCENT}; }}
 QSlider::sub-page:horizontal:disabled, QSlider::handle:horizontal:disabled {{ background: {LINE}; }}
-QScrollBar {{ background: none; width: 8px; height: 8px; }}
+QScrollBar {{ background: transparent; border: none; margin: 0; width: 8px; height: 8px; }}
 QScrollBar::handle {{ background: {DISABLED}; border-radius: 4px; min-height: 24px; min-width: 24px; }}
-QScrollBar::add-line, QScrollBar::sub-line {{ width: 0; height: 0; }}
+QScrollBar::add-line, QScrollBar::sub-line {{ border: none; background: none; width: 0; height: 0; }}
 QScrollBar::add-page, QScrollBar::sub-page {{ background: none; }}
 QProgressBar {{ background: {LINE}; border: none; border-radius: 3px; max-height: 6px; }}
 QProgressBar::chunk {{ background: {ACCENT}; border-radius: 3px; }}

@@ -2,13 +2,13 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence
 from PySide6.QtWidgets import QMainWindow
 
 from bpfit.core.errors import InputError
 from bpfit.files.examples import EXAMPLES, Example
-from bpfit.gui import menus
+from bpfit.gui import language, menus, preferences
 from bpfit.gui.banner import Banner, Note
 from bpfit.gui.canvas.pencil import Pencil
 from bpfit.gui.canvas.residuals import ResidualStrip
@@ -30,8 +30,12 @@ from bpfit.i18n import _
 
 
 class Window(QMainWindow):
-    def __init__(self, file: Path | None = None) -> None:
+    replaced = Signal(QMainWindow)
+    """By a new window in another language."""
+
+    def __init__(self, file: Path | None = None, previous: "Window | None" = None) -> None:
         super().__init__()
+        self._successor: Window | None = None
         self.experiment, self.tasks = (experiment := Experiment()), (tasks := Tasks())
         self.status = status = Status(experiment, tasks)
         self.fitter, self.pencil = Fitter(experiment, tasks, status), Pencil(experiment)
@@ -49,7 +53,12 @@ class Window(QMainWindow):
         self._connect()
         self.layout_keeper.recall()
         self.canvas.setFocus()
-        experiment.restart()
+        if previous:
+            self.documents.continue_from(previous.documents)
+            experiment.continue_from(previous.experiment)
+        else:
+            experiment.restart()
+            QTimer.singleShot(0, self, self.recovery.offer_leftovers)
         if file:
             self.importer.open(file)
 
@@ -87,6 +96,17 @@ class Window(QMainWindow):
             raise error
         self.status.complain(str(error))
 
+    def switch_language(self, code: str) -> None:
+        """Text is set when widgets are built, so a new window takes over."""
+        self.tasks.settle()
+        self.layout_keeper.remember()
+        preferences.store().setValue("language", code)
+        language.apply()
+        self._successor = Window(previous=self)
+        self._successor.show()
+        self.replaced.emit(self._successor)
+        self.close()
+
     def inspect(self, page: int) -> None:
         self.commands["inspector"].setChecked(True)
         self.inspector.setCurrentIndex(page)
@@ -114,7 +134,7 @@ class Window(QMainWindow):
         event.accept()
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if not self.documents.may_close():
+        if not (self._successor or self.documents.may_close()):
             event.ignore()
             return
         self.layout_keeper.remember()

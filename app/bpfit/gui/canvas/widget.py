@@ -6,7 +6,7 @@ from typing import Protocol
 import numpy as np
 from PySide6.QtCore import QEvent, QPointF, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPixmap, QWheelEvent
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QFrame, QWidget
 
 from bpfit.gui import theme
 from bpfit.gui.canvas.plot import SCREEN, Plot
@@ -111,7 +111,9 @@ class Canvas(QWidget):
                 if self.overlay:
                     self.overlay(plot)
                 if len(legend := scene.legend(plot)) > 2:
-                    plot.legend(legend, *scene.emptiest_corner(plot))
+                    covered = any(note.isVisible() for note in self.findChildren(QFrame))
+                    left, low = scene.emptiest_corner(plot)
+                    plot.legend(legend, left and not covered, low or covered)
             self._paint_words(plot)
 
     def _paint_words(self, plot: Plot) -> None:

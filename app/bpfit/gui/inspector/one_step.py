@@ -151,4 +151,4 @@ class StepPage(Page):
             data.inputs[step.row], data.outputs[step.row], ring := Look("white", "ring", 9 * plot.projection.magnify)
         )
         entries = [(_("The point to learn from"), replace(ring, size=5)), (_("After this one update"), ghost)]
-        plot.legend(entries, low=True)
+        plot.legend(entries, left=True, low=True)

@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QEvent, QObject, Signal
 from PySide6.QtWidgets import QWidget
 
 from bpfit.core.errors import InputError
@@ -12,7 +12,7 @@ from bpfit.core.options import whole
 from bpfit.core.settings import MAX_LAYERS, MAX_WIDTH, Settings
 from bpfit.gui.experiment import Experiment
 from bpfit.gui.panel.fields import SliderField
-from bpfit.gui.widgets import button, column, fix_width, label
+from bpfit.gui.widgets import button, column, fix_width, label, scrolling
 from bpfit.i18n import _
 
 
@@ -26,9 +26,20 @@ class Layers(QWidget):
         self.rows = [self._row(index) for index in range(MAX_LAYERS)]
         self._none = label(_("No hidden layer: the fit is a straight line."), "dim", wrap=True)
         self._problem = label(role="error", wrap=True)
-        self.setLayout(column(*self.rows, self._none, self._problem))
+        self._list = scrolling(column(*self.rows))
+        self.setLayout(column(self._list, self._none, self._problem))
+        self._list.widget().installEventFilter(self)  # type: ignore[union-attr]
         experiment.changed.connect(self._refresh)
         self._refresh()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """Many layers scroll in a list of their own, so that the training controls stay in sight."""
+        if event.type() == QEvent.Type.LayoutRequest and isinstance(watched, QWidget):
+            most = (2.6 if self.screen().size().height() < 900 else 5.6) * (self.rows[0].entry.sizeHint().height() + 6)
+            self._list.setFixedHeight(
+                min(watched.heightForWidth(self.width()), round(most)) if self._experiment.settings.hidden else 0
+            )
+        return False
 
     def _row(self, index: int) -> SliderField:
         name = _("Layer {number}").format(number=index + 1)

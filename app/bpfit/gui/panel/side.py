@@ -1,7 +1,7 @@
 """The side panel: controls above, which scroll if they must, and results below."""
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QScrollArea, QWidget
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QWidget
 
 from bpfit.gui.canvas.pencil import Pencil
 from bpfit.gui.experiment import Experiment
@@ -12,7 +12,7 @@ from bpfit.gui.panel.data import DataEditor
 from bpfit.gui.panel.loss_plot import LossPlot
 from bpfit.gui.panel.readouts import Readouts
 from bpfit.gui.panel.settings import SettingsEditor
-from bpfit.gui.widgets import boxed, column, fix_width, rule
+from bpfit.gui.widgets import column, fix_width, rule, scrolling
 
 WIDTH = 330
 
@@ -30,11 +30,7 @@ class SidePanel(QWidget):
         self.best_fit = BestFitBar(fitter)
         self.best_fit.finished.connect(self.finished)
         self.loss_plot, self.readouts = LossPlot(experiment), Readouts(experiment)
-        self.controls = QScrollArea()
-        self.controls.setWidget(boxed(column(self.data, self.settings, None, spacing=14, margins=(12, 10))))
-        self.controls.setWidgetResizable(True)
-        self.controls.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.controls.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.controls = scrolling(column(self.data, self.settings, None, spacing=14, margins=(12, 10)))
         results = column(self.best_fit, self.loss_plot, self.readouts, margins=(12, 8), grow=self.loss_plot)
         layout = column(self.controls, rule(), results, spacing=0)
         layout.setStretch(0, 2)
