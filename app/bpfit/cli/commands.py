@@ -82,3 +82,9 @@ def install_launcher(options: Namespace) -> int:
     else:
         print(f"Installed {launcher.install()}")
     return 0
+
+
+def self_check(options: Namespace) -> int:
+    from bpfit.gui import launch
+
+    return launch.check(options.picture)

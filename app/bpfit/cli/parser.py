@@ -105,6 +105,9 @@ def _commands() -> tuple[argparse.ArgumentParser, Sequence[str]]:
 
     launcher = command("install-launcher", "put BPFit on the system's menu")
     launcher.add_argument("--remove", action="store_true", help="take it off again")
+
+    check = command("self-check", "check this installation's window, and save a picture of it")
+    check.add_argument("picture", type=Path, metavar="PICTURE.png")
     return parser, list(commands.choices)
 
 

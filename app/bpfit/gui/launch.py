@@ -2,13 +2,19 @@
 
 from pathlib import Path
 
-from bpfit.core.errors import InputError
 from bpfit.gui import system
 
 
 def main(file: Path | None) -> int:
-    if obstacle := system.obstacle():
-        raise InputError(obstacle)
+    system.require()
     from bpfit.gui.application import Application
 
     return Application(file).exec()
+
+
+def check(picture: Path) -> int:
+    system.require()
+    from bpfit.gui import self_check
+
+    self_check.run(picture)
+    return 0

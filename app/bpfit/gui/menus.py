@@ -53,7 +53,7 @@ def _table(window: "Window") -> dict[str, list[Command | QMenu | None]]:
             Command("clear", _("C&lear all points"), "Ctrl+N", window.pencil.clear),
             None,
             Command("add_layer", _("&Add a layer"), "Ctrl+L", layers.add),
-            Command("remove_layer", _("Remove the last &layer"), "Ctrl+Shift+L", layers.remove),
+            Command("remove_layer", _("Remo&ve the last layer"), "Ctrl+Shift+L", layers.remove),
             Command("new_seed", _("&New seed"), "Ctrl+R", experiment.new_seed),
             Command("defaults", _("&Default settings"), "Ctrl+Shift+D", experiment.reset),
         ],

@@ -6,6 +6,8 @@ import sys
 from importlib.util import find_spec
 from pathlib import Path
 
+from bpfit.core.errors import InputError
+
 _ALWAYS = {
     "libGL.so.1": "libgl1",
     "libEGL.so.1": "libegl1",
@@ -54,3 +56,8 @@ def obstacle() -> str:
     if x11 and not os.environ.get("DISPLAY"):
         return "There is no display to open the window on. See `bpfit --help` for what works without one."
     return ""
+
+
+def require() -> None:
+    if problem := obstacle():
+        raise InputError(problem)

@@ -1,0 +1,44 @@
+"""Takes the manual's screenshots. Run it on a 1920 × 1080 display."""
+
+import os
+import tempfile
+from collections.abc import Callable
+
+from PySide6.QtCore import QEventLoop, QTimer
+
+from bpfit.gui.application import Application
+from bpfit.gui.inspector.diagram import Part
+from bpfit.resources import ASSETS
+
+
+def shoot(application: Application, name: str, *steps: str | Callable[[], object]) -> None:
+    """Each step is a command's name or a function."""
+    for step in steps:
+        application.window.commands[step].trigger() if isinstance(step, str) else step()
+        loop = QEventLoop()
+        while True:
+            QTimer.singleShot(200, loop.quit)
+            loop.exec()
+            window = application.window
+            if (window.experiment.current or window.experiment.playing) and not window.tasks.active:
+                break
+    application.window.grab().save(str(ASSETS / "screenshots" / f"{name}.png"))
+
+
+def main() -> None:
+    app = Application(None)
+    window, experiment = app.window, app.window.experiment
+    shoot(app, "window", "finish", lambda: experiment.seek(6))
+    shoot(app, "network", "finish", "network", lambda: window.inspector.pages[0].diagram.point_at(Part(1, 5)))
+    shoot(app, "one-step", lambda: experiment.change(hidden=4), lambda: experiment.seek(0), lambda: window.walk(5))
+    pinning = "finish", lambda: experiment.change(hidden=3), "pin", "defaults", "pin"
+    shoot(app, "compare", *pinning, "compare", window.inspector.pages[2].toggle)
+    shoot(app, "thermistor", "inspector", "unpin", "example_thermistor", "finish", "residuals", window.note.hide)
+    shoot(app, "chinese", "residuals", "language_zh_CN", "example_overfitting", "finish", "network")
+    app.window.close()
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as home:
+        os.environ.update(XDG_CONFIG_HOME=home, XDG_DATA_HOME=home, LANGUAGE="en")
+        main()
