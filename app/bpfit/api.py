@@ -1,13 +1,12 @@
 """BPFit from Python. Bad input raises a ValueError that names the cause."""
 
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, fields
 from os import PathLike
 from pathlib import Path
 from typing import Any, Self
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from bpfit.core.best_fit.search import Choice, best_fit
@@ -107,7 +106,13 @@ def read_data(
     found = reader.read_file(Path(path), reader.Hints(sheet, decimal, None if table is None else str(table)))
 
     def indices(columns: Columns) -> list[int]:
-        wanted = [] if columns is None else [columns] if isinstance(columns, str | int | np.integer) else columns
+        wanted = (
+            []
+            if columns is None
+            else columns
+            if isinstance(columns, Iterable) and not isinstance(columns, str)
+            else [columns]
+        )
         return [selection.column_index(found, column) for column in wanted]
 
     return selection.to_data(found, indices(x), indices(y))

@@ -87,3 +87,27 @@ def test_cancelling_stops_every_thread():
     with pytest.raises(Cancelled):
         best_fit(Data.of(*noisy(np.sin, np.linspace(0, 60, 900), 0.1)), progress=cancel)
     assert threading.active_count() == before
+
+
+def test_a_few_noisy_points_get_a_line_and_an_honest_estimate():
+    model = bpfit.fit([1, 2, 3, 4, 5], [2.1, 3.9, 6.2, 7.8, 10.1])
+    assert model.settings.hidden == () and 0.1 < model.choice.unseen_rmse[0] < 0.4
+
+
+def test_an_outlier_does_not_make_the_curve_overshoot_the_data():
+    x, y = noisy(lambda x: 2 * x + 1, np.linspace(0, 10, 40), 0.1)
+    y[17] = 200
+    assert bpfit.fit(x, y).predict(np.linspace(0, 10, 2000)).max() < 260
+
+
+def test_big_data_loses_nothing_to_its_stand_in():
+    x = np.linspace(0, 1, 6000)
+    assert np.abs(bpfit.fit(x, np.sqrt(x), 0.01).predict(x) - np.sqrt(x)).max() <= 0.01
+    grid = np.array([(a, b) for a in x[::3] for b in (0, 1, 2)])
+    assert bpfit.fit(grid, grid[:, 0] + grid[:, 1] ** 2).scores()[0].r2 > 0.9999
+
+
+def test_one_easy_output_does_not_end_the_search_for_another():
+    x = np.random.default_rng(0).random((400, 3))
+    model = bpfit.fit(x, np.column_stack([np.sin(3 * x[:, 0]) + x[:, 1], x[:, 0] * x[:, 2]]))
+    assert min(score.r2 for score in model.scores()) > 0.999

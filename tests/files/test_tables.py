@@ -48,6 +48,16 @@ SAME_POINTS = {
     "R's row numbers": '"t" "v"\n"1" 0.5 1.25\n"2" 1.5 -2.5\n"3" 3 1000\n',
     "dates": "when t v\n2024-01-31 10:00:00 0.5 1.25\n2024-02-01 10:00:00 1.5 -2.5\n2024-02-02 9:00:00 3 1000\n",
     "labels with spaces": "name\tt\tv\nSample 1\t0.5\t1.25\nSample 2\t1.5\t-2.5\nSample 3\t3\t1000\n",
+    "hash labels": "n,t,v\n#1,0.5,1.25\nSample #2,1.5,-2.5\n#3,3,1000\n",
+    "labels that sound like totals": "n,t,v\nMin,0.5,1.25\nMid,1.5,-2.5\nMax,3,1000\n",
+    "a bad first row with a small number": "t,v\n<0.1,1\n0.5,1.25\n1.5,-2.5\n3,1000\n",
+    "commas twice over": "t, v\n0,5, 1,25\n1,5, -2,5\n3, 1000\n",
+    "R's row names": 't,v\n"a",0.5,1.25\n"b",1.5,-2.5\n"c",3,1000\n',
+    "bracketed labels": "n t v\n(1) 0.5 1.25\n(2) 1.5 -2.5\n(3) 3 1000\n",
+    "a printed array": "t v\n[[ 0.5  1.25]\n [ 1.5 -2.5 ]\n [ 3.  1000.]]\n",
+    "a line of sizes": "t v\n3 2\n0.5 1.25\n1.5 -2.5\n3 1000\n",
+    "along rows": "t 0.5 1.5 3\nv 1.25 -2.5 1000\n",
+    "a logger's padding": "t,v\n0.5,1.25\n1.5,-2.5\n3,1000\n\0\0\0\0",
     "a line break in a cell": 't,v,note\n0.5,1.25,"two\n7,8,lines"\n1.5,-2.5,\n3,1000,\n',
 }
 
@@ -106,8 +116,25 @@ def test_dates_are_days_where_nothing_else_can_be_x(read):
     assert (data.x.tolist(), data.x_names) == ([0, 2.5], ("day (days since 2024-02-28)",))
 
 
+def test_times_of_day(read):
+    assert read("d,t,v\n2024-01-01,06:00,1\n2024-01-02,18:00,2\n").x.tolist() == [0, 1.5]
+    assert read("t,v\n23:00:00,1\n0:30:00,2\n").x.tolist() == [23, 24.5]
+
+
+def test_long_files_with_labels_dates_or_a_late_decimal_comma(read):
+    days = np.datetime64("2020-01-01T12:00") + np.arange(3000) * np.timedelta64(1, "D")
+    data = read("".join(f"run {n},{day},{n / 4}\n" for n, day in enumerate(days)) + "Total,2030-01-01,5\n")
+    assert np.array_equal([data.x, 4 * data.y], [np.arange(3000)] * 2)
+    late = "".join(f"{n};0\n" for n in range(2000)) + "".join(
+        f"{n};{n / 1000:.3f}\n".replace(".", ",") for n in range(2000)
+    )
+    assert read(late).y.max() == 1.999
+
+
 def test_data_along_rows_and_an_unlabelled_total(read):
     assert read("t,1,2,3,4,5,6\nv,2,4,6,8,9,7\n").y.tolist() == [2, 4, 6, 8, 9, 7]
+    assert read("x 1 2 3 4\nR (ohm) 5 6 7 9\n").y.tolist() == [5, 6, 7, 9]
+    assert len(read("0,0\n5,1\n10,2\n15,3\n20,4\n50,10\n")) == 6
     assert len(read("1,2\n2,4\n3,6\n4,8\n5,9\n\n15,29\n")) == 5
 
 
@@ -133,6 +160,7 @@ def test_where_there_are_two_readings_the_user_chooses(read, text, readings):
         ("just\nwords\n", "no rows of numbers"),
         ("v\n1.5\n2.5\n", "only one column"),
         ("t,v\n1,5 V\n2,6 V\n", "“6 V” is not a number"),
+        ("U\n1,52\n2,75\n3,11\n", "one column with decimal commas"),
         (bytes(range(256)), "binary"),
         (b"PK\x03\x04 broken", "not a workbook"),
         ("t,r\n-40,195,652\n0,27,219\n125,531\n", "line 2 has 3 cells"),

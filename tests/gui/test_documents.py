@@ -123,3 +123,29 @@ def test_code_and_the_clipboard(user, tmp_path):
     user.do("copy")
     assert {file.name for file in tmp_path.glob("BPFit/*/*")} == {"wave.h", "wave.c", "wave_test.c", "wave.py"}
     assert user.pixels(QApplication.clipboard().image())[400, 5].tolist() == [255, 255, 255]
+
+
+@pytest.mark.parametrize("next_move", ["formula", "undo", "quit"])
+def test_a_save_that_waits_for_a_retrain_saves_what_it_was_asked_to(user, tmp_path, next_move):
+    points = draw_points(user).data
+    user.experiment.new_seed()
+    user.window.documents.save_to(path := tmp_path / "mine.bpfit")
+    user.window.commands[next_move].trigger()
+    user.wait(lambda: not user.window.tasks.active)
+    assert np.array_equal(bpfit.load(path).data.x, points.x) and bpfit.load(path).settings.seed == 1
+
+
+def test_points_count_as_saved_only_while_a_file_holds_them(user, tmp_path, monkeypatch):
+    documents = user.window.documents
+    draw_points(user)
+    for _ in range(2):
+        user.click(user.window.canvas, QPoint(300 + 50 * len(user.experiment.data), 600))
+        documents.save_to(tmp_path / "mine.bpfit")
+        user.settle()
+    assert not documents.has_unsaved_points
+    user.do("undo")
+    assert documents.has_unsaved_points
+    user.do("formula")
+    with monkeypatch.context() as patch:
+        patch.setattr(QMessageBox, "exec", lambda box: QMessageBox.StandardButton.Cancel)
+        assert not user.window.close()

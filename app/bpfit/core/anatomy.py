@@ -39,6 +39,7 @@ def dissect(fit: Fit, x: Floats) -> list[Layer]:
     ]
 
 
+@np.errstate(all="ignore")
 def contributions(fit: Fit, x: Floats) -> tuple[Floats, float]:
     """What each last-layer neuron adds to the first scaled output, a column each, and what the threshold adds."""
     last = fit.network.matrices(fit.weights)[-1][:, 0]

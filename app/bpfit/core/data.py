@@ -84,8 +84,8 @@ class Recipe(Options):
 def as_table(values: ArrayLike, name: str) -> Floats:
     """A checked copy of an array of finite numbers, of shape (n,) or (n, columns)."""
     try:
-        if np.iscomplexobj(values) or np.ma.is_masked(values):
-            raise TypeError(_("complex or masked values"))
+        if np.asarray(values).dtype.kind in "cmM" or np.ma.is_masked(values):
+            raise TypeError(_("it holds complex numbers, dates or masked values"))
         array = np.array(values, dtype=float, order="C")
     except (ValueError, TypeError, OverflowError) as error:
         raise InputError(_("{name} must be an array of numbers: {error}").format(name=name, error=error)) from None

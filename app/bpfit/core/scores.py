@@ -101,6 +101,7 @@ def _scores(part: Measured, names: tuple[str, ...]) -> Iterator[Score]:
         yield Score(part.rows, len(y), part.out_of, name, rmse, float(np.abs(errors).max()), r2)
 
 
+@np.errstate(all="ignore")
 def scores(fit: Fit, measured: list[Measured] | None = None) -> list[Score]:
     """A score for each kind of point and each output."""
     return [score for part in measured or measure(fit) for score in _scores(part, fit.data.y_names)]

@@ -119,12 +119,14 @@ def _spread(network: Network, problem: Problem, settings: Settings) -> Floats:
     return flat
 
 
+@np.errstate(all="ignore")
 def weights(network: Network, problem: Problem, settings: Settings) -> Floats:
     if settings.init == "uniform":
         return np.random.default_rng(settings.seed).random(network.size)
     return _spread(network, problem, settings)
 
 
+@np.errstate(all="ignore")
 def learning_rate(network: Network, problem: Problem, settings: Settings) -> float:
     """The setting's rate or, for auto, a round one at which no update overshoots.
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from weakref import WeakKeyDictionary, WeakSet
+from weakref import WeakKeyDictionary, WeakValueDictionary
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QCursor
@@ -15,8 +15,8 @@ from bpfit.core.model import Fit
 from bpfit.core.options import as_text
 from bpfit.files import export, opening, saved
 from bpfit.gui import preferences
-from bpfit.gui.experiment import Experiment
-from bpfit.gui.history import Origin
+from bpfit.gui.experiment import END, Experiment
+from bpfit.gui.history import Origin, Setup
 from bpfit.gui.importing import Importer
 from bpfit.gui.status import Status
 from bpfit.gui.tasks import Task, Tasks
@@ -36,7 +36,7 @@ class Documents(QObject):
         self._tasks, self._status = tasks, status
         # A file belongs to its data, so that Save never puts other data over it.
         self._paths: WeakKeyDictionary[Origin, Path] = WeakKeyDictionary()
-        self._on_disk: WeakSet[Data] = WeakSet()
+        self._on_disk: WeakValueDictionary[Path, Data] = WeakValueDictionary()
         self._opening: Task | None = None
         self.recent = QMenu(_("Open &recent"), window)
         self.recent.aboutToShow.connect(self._list_recent)
@@ -54,9 +54,15 @@ class Documents(QObject):
 
     @property
     def has_unsaved_points(self) -> bool:
-        """Points that were drawn or pasted, and are in no file."""
-        data = self._experiment.data
-        return not (data.recipe or data.source or data in self._on_disk or self._experiment.obstacle)
+        return self._unsaved() is self._experiment.setup and not self._experiment.obstacle
+
+    def _unsaved(self) -> Setup | None:
+        """The latest points that were drawn or pasted, if they are in no file. Other data may be in their place."""
+        own = next(
+            (each for each in self._experiment.history.newest_first() if not (each.data.recipe or each.data.source)),
+            None,
+        )
+        return own if own and len(own.data) > 1 and own.data not in self._on_disk.values() else None
 
     def _refresh_title(self) -> None:
         name = self.path.name if self.path else self._experiment.data.source
@@ -86,7 +92,7 @@ class Documents(QObject):
             text = text.format(network=fit.network, activation=as_text(fit.settings.activation))
             self._status.say(text, _("Another activation…"), partial(self._offer_activations, path))
         else:
-            self._on_disk.add(fit.data)
+            self._on_disk[path] = fit.data
             self._experiment.open(fit)
             self._paths[self._experiment.setup.origin] = path
             self._refresh_title()
@@ -121,7 +127,7 @@ class Documents(QObject):
 
             def done(_result: None) -> None:
                 self._paths[origin] = path
-                self._on_disk.add(fit.data)
+                self._on_disk[path] = fit.data
                 preferences.set_last_folder(path.parent)
                 preferences.add_recent_file(path)
                 self._refresh_title()
@@ -137,7 +143,7 @@ class Documents(QObject):
 
     def may_close(self) -> bool:
         """Asks about unsaved points. If the user saves them, the window closes once that is done."""
-        if not self.has_unsaved_points:
+        if not (unsaved := self._unsaved()):
             return True
         text = _("Save the points that you drew or pasted?")
         box = QMessageBox(
@@ -146,5 +152,7 @@ class Documents(QObject):
         answer = box.exec()
         box.deleteLater()
         if answer == _Answer.Save:
+            if unsaved is not self._experiment.setup:
+                self._experiment.adopt(unsaved, END)
             self.save(then=self._window.close)
         return answer == _Answer.Discard

@@ -17,7 +17,7 @@ from bpfit.core.settings import MAX_EPOCHS, Settings
 from bpfit.gui.history import History, Setup
 from bpfit.gui.messages import Frame, Request
 from bpfit.gui.pins import Pin, with_pin
-from bpfit.gui.worker import Worker
+from bpfit.gui.worker import Worker, first_picture
 
 END = MAX_EPOCHS
 
@@ -95,6 +95,14 @@ class Experiment(QObject):
         elif not self.obstacle:
             self._takers.append(use)
 
+    def serve_takers(self) -> None:
+        """Before the setup goes away, make the picture here that they wait for, as the worker would have."""
+        takers, self._takers = self._takers, []
+        if takers and not self.obstacle:
+            fit = self.setup.stored or first_picture(self.data, self.settings, self._epoch)
+            for use in takers:
+                use(fit)
+
     # Changes. One that is refused raises InputError and leaves the run alone.
 
     def change(self, gesture: object = None, **values: Any) -> None:
@@ -111,6 +119,8 @@ class Experiment(QObject):
 
     def adopt(self, setup: Setup, epoch: int | None = None, gesture: object = None) -> None:
         """Take on new data or settings, and retrain: to `epoch` and stay there, or else as before."""
+        if setup.origin is not self.setup.origin:
+            self.serve_takers()
         self.history.record(setup, gesture)
         if epoch is not None:
             self._stop_at(epoch)
@@ -132,10 +142,12 @@ class Experiment(QObject):
         self.adopt(Setup(fit.data, fit.settings, fit), END)
 
     def undo(self) -> None:
+        self.serve_takers()
         self.history.undo()
         self._retrain()
 
     def redo(self) -> None:
+        self.serve_takers()
         self.history.redo()
         self._retrain()
 
@@ -144,7 +156,7 @@ class Experiment(QObject):
             check(self.data, self.settings)
             self.obstacle = ""
         except InputError as error:
-            self.obstacle = str(error)
+            self.obstacle, self._takers = str(error), []
         if self.setup.stored or self.obstacle:
             self._stop_at(END)
         # Another data set's curve would mean nothing here; edited points keep theirs until the next is ready.

@@ -39,6 +39,9 @@ class History:
     def can_redo(self) -> bool:
         return bool(self._future)
 
+    def newest_first(self) -> list[Setup]:
+        return [self.now, *reversed(self._past)]
+
     def record(self, setup: Setup, gesture: object = None) -> None:
         """Changes that share a `gesture`, such as one drag, are undone together."""
         if gesture is None or gesture is not self._gesture:

@@ -47,12 +47,14 @@ class Recovery(QObject):
             self._soon.start()
 
     def keep(self) -> None:
-        if self._documents.has_unsaved_points:
-            self._experiment.with_fit(self._write)
+        fit, data = self._experiment.fit, self._experiment.data
+        if self._documents.has_unsaved_points and data is not self._kept:
+            if fit:
+                self._write(fit)
+            if not fit or fit.data is not data:
+                self.keep_soon()
 
     def _write(self, fit: Fit) -> None:
-        if not self._documents.has_unsaved_points:
-            return
         self._kept = fit.data
         with suppress(OSError):  # the write itself will say what is wrong
             self._copy.parent.mkdir(parents=True, exist_ok=True)
@@ -64,6 +66,7 @@ class Recovery(QObject):
 
     def _forget_if_saved(self) -> None:
         if self._kept is self._experiment.data:
+            self._kept = None
             _delete(self._copy)
 
     def close(self) -> None:

@@ -20,6 +20,7 @@ class Task(QThread):
     ) -> None:
         super().__init__()
         self.title, self.then, self.stoppable = title, then, stoppable
+        self.after: Task | None = None
         self.result: Any = None
         self.error: Exception | None = None
         self.cancelled = threading.Event()
@@ -39,6 +40,9 @@ class Task(QThread):
 
     def run(self) -> None:
         try:
+            if self.after:
+                self.after.wait()
+                self.after = None
             self.result = self._work(self._progress)
         except Exception as error:
             self.error = error
@@ -62,6 +66,8 @@ class Tasks(QObject):
     ) -> Task:
         """Run `work` on a thread of its own, and `then` with its result on this one."""
         task = Task(title, work, then, stoppable)
+        if not stoppable:  # writes go in order, so that an older one never lands last
+            task.after = next((each for each in reversed(self._tasks) if not each.stoppable), None)
         task.progressed.connect(self.progressed)
         task.finished.connect(self._collect)
         self._tasks.append(task)
@@ -90,6 +96,10 @@ class Tasks(QObject):
             self.failed.emit(task.error)
         else:
             task.then(task.result)
+
+    def finish_writing(self) -> None:
+        while writing := [task for task in self._tasks if not task.stoppable]:
+            self._finish(writing[0])
 
     def settle(self) -> None:
         """Stop what can be stopped, and let writes finish."""

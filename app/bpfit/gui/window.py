@@ -98,6 +98,7 @@ class Window(QMainWindow):
 
     def switch_language(self, code: str) -> None:
         """Text is set when widgets are built, so a new window takes over."""
+        self.experiment.serve_takers()
         self.tasks.settle()
         self.layout_keeper.remember()
         preferences.store().setValue("language", code)
@@ -134,6 +135,8 @@ class Window(QMainWindow):
         event.accept()
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        self.experiment.serve_takers()
+        self.tasks.finish_writing()
         if not (self._successor or self.documents.may_close()):
             event.ignore()
             return

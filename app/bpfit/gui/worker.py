@@ -9,9 +9,11 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QThread, Signal
 
 from bpfit.core import scores
+from bpfit.core.data import Data
 from bpfit.core.diagnosis import diagnose
 from bpfit.core.errors import Cancelled
 from bpfit.core.model import Fit
+from bpfit.core.settings import Settings
 from bpfit.gui.messages import Frame, Request
 
 if TYPE_CHECKING:
@@ -26,6 +28,16 @@ QUIET = 0.15
 def epochs_per_second(epoch: int, pace: float) -> float:
     """Most learning happens early, so play starts slowly. At pace 1, 520 epochs take 5 s."""
     return pace * 1.07 * (epoch + 3)
+
+
+def first_picture(data: Data, settings: Settings, epoch: int) -> Fit:
+    """At that epoch or, if it takes long to reach, on the way there."""
+    from bpfit.core.training import Run
+
+    run, deadline = Run(data, settings), perf_counter() + 2 * QUIET
+    while not run.approach(epoch) and (run.epoch < 0 or perf_counter() < deadline):
+        pass
+    return run.fit()
 
 
 class Worker(QThread):

@@ -9,6 +9,7 @@ from itertools import product
 
 import numpy as np
 
+from bpfit.core.best_fit.stand_in import stand_in
 from bpfit.core.best_fit.tolerance import Tolerance
 from bpfit.core.best_fit.trial import Trial, attempt
 from bpfit.core.data import Data
@@ -25,7 +26,6 @@ _WIDTHS = (0, 1, 2, 3, 4, 6, 8, 11, 16, 23, 32, 45, 64, 90, 128, 180)
 _WIDTHS_FOR_TOLERANCE = (*range(13), 14, 16, 19, 23, 27, 32, 38, 45, 54, 64, 90, 128)
 _DECADES = 30
 """A log axis is tried where the largest value is this many times the smallest."""
-_SEARCH_ROWS = 2000
 _EXACT = 3e-5
 """An error below this share of y's spread is not worth more neurons."""
 _VISIBLE = 0.01
@@ -65,23 +65,10 @@ class Choice:
         return f"{text.format(limit=limit, network=network)} {errors.format(rows=rows, between=between)}"
 
 
-def _condensed(data: Data) -> Data:
-    """A stand-in for big data. Means of neighbouring rows keep the detail that all the rows together show."""
-    if len(data) <= _SEARCH_ROWS:
-        return data
-    order = np.argsort(data.inputs[:, 0], kind="stable")
-    starts = np.arange(_SEARCH_ROWS) * len(data) // _SEARCH_ROWS
-    if len(data.x_names) > 1:
-        rows = np.union1d(order[starts], [*data.inputs.argmin(axis=0), *data.inputs.argmax(axis=0)])
-        return Data.of(data.x[rows], data.y[rows])
-    counts = np.diff(starts, append=len(data))[:, None]
-    return Data.of(*(np.add.reduceat(table[order], starts) / counts for table in (data.inputs, data.outputs)))
-
-
 class _Search:
     def __init__(self, data: Data, tolerance: Tolerance | None, progress: Callable[[float], None]) -> None:
         self.data, self.tolerance, self._progress = data, tolerance, progress
-        self.sample = _condensed(data)
+        self.sample = stand_in(data)
         self.trials: list[Trial] = []
         self.spent, self._shown = 0.0, 0.0
         self.budget = _BUDGET * (8 if tolerance else 1) * max(1, len(self.sample) / 1000)
@@ -124,16 +111,18 @@ class _Search:
     def best(self) -> Trial:
         return min(self.trials, key=self.rank)
 
-    def climb(self) -> None:
+    def climb(self, above: int = -1) -> None:
         """Try ever wider networks, until more neurons stop helping."""
         data = self.data
         spans = [bool((low > 0).all() and (high >= _DECADES * low).any()) for low, high in (data.x_range, data.y_range)]
         axes: list[Axes] = list(product(*([False, True][: 1 + span] for span in spans)))  # type: ignore[arg-type]
         stale, record = 0, np.inf
-        for width in _WIDTHS_FOR_TOLERANCE if self.tolerance else _WIDTHS:
+        if self.trials:
+            axes = [(self.best.fit.settings.log_x, self.best.fit.settings.log_y)]
+        for width in [width for width in (_WIDTHS_FOR_TOLERANCE if self.tolerance else _WIDTHS) if width > above]:
             if width and not self._worth_trying(width, len(axes), stale):
                 return
-            seeds = range(1 if not width else 6 if self.tolerance and width <= 16 else 2)
+            seeds = range(1 if not width else 6 if self.tolerance and width <= 16 and above < 0 else 2)
             self.trials += self.run(self.sample, [self.settings(each, width, seed) for each in axes for seed in seeds])
             best = self.best
             error = self.rank(best)[1]
@@ -155,7 +144,7 @@ class _Search:
         # Data with many bends looks like noise to narrow networks, so a poor fit never counts as the limit.
         if best.pattern > _VISIBLE:
             return total < self.budget * (10 if stale < 2 or best.pattern > 0.3 else 1)
-        return stale < 3 and total < self.budget * (1 if self.data.is_curve else 6)
+        return stale < (3 if self.data.is_curve else 5) and total < self.budget * (1 if self.data.is_curve else 6)
 
     def reseed(self) -> None:
         """Spend what effort is left on other seeds of the best width."""
@@ -171,7 +160,13 @@ class _Search:
         ranked = sorted(self.trials, key=self.rank)
         favourites = [trial for trial in ranked if self.cost(self.data, trial.width, 60) < limit] or ranked[-1:]
         count = 4 if 4 * self.cost(self.data, favourites[0].width, 60) < 8 else 2
-        self.trials = self.run(self.data, [trial.fit.settings.changed(epochs=60) for trial in favourites[:count]])
+        self.epochs = self.epochs if self.cost(self.data, favourites[0].width, self.epochs) < 1 else 60
+        self.trials = self.run(
+            self.data, [trial.fit.settings.changed(epochs=self.epochs) for trial in favourites[:count]]
+        )
+        if self.tolerance or self.best.pattern > max(_VISIBLE, 2 * favourites[0].pattern):  # the stand-in misled
+            self.sample, self.spent, self.budget = self.data, 0, 8 if self.tolerance else 0.8
+            self.climb(above=self.best.width)
 
 
 def best_fit(

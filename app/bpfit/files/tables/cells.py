@@ -24,15 +24,16 @@ _WITH_POINT, _WITH_COMMA = (
     for mark, group in ((".", ","), (",", "."))
 )
 _DATE = re.compile(
-    r"(\d{4})(?:[-/年](\d\d?)月?|[-/.年](\d\d?)[-/.月](\d\d?)日?)(?:[T ](\d\d?)(:\d\d[\d:.+Z-]*))?", re.ASCII
+    r"([12]\d{3})(?:[-/年](\d\d?)月?|[-/.年](\d\d?)[-/.月](\d\d?)日?)(?:[T ](\d\d?)(:\d\d[\d:.+Z-]*))?", re.ASCII
 )
+_TIME = re.compile(r"(\d\d?):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))?", re.ASCII)
 _SIGNS = str.maketrans("−–‒’", "---'")
 
 
 class Reading(NamedTuple):
     kind: int
     point: float = math.nan
-    """The value if the decimal mark is a point, or NaN if it cannot be. For a date, days since 1970."""
+    """The value if the decimal mark is a point, or NaN if it cannot be. Dates and times are in days."""
     comma: float = math.nan
     """Likewise for a decimal comma."""
 
@@ -74,7 +75,10 @@ def _read_unusual(text: str) -> Reading:
         return Reading(MISSING)
     if len(text) > 400:
         return Reading(TEXT)
-    if (date := _DATE.fullmatch(text)) and not math.isnan(days := _days(date)):
+    if time := _TIME.fullmatch(text):
+        days = (3600 * int(time[1]) + 60 * int(time[2]) + float(time[3] or 0)) / 86400
+        return Reading(DATE, days, days)
+    if (date := _DATE.fullmatch(text.removesuffix(" UTC"))) and not math.isnan(days := _days(date)):
         return Reading(DATE, days, days)
     point, comma = _number(text, "."), _number(text, ",")
     return Reading(TEXT) if math.isnan(point) and math.isnan(comma) else Reading(NUMBER, point, comma)

@@ -47,17 +47,25 @@ def names_in(source: Source, line: Any, shape: Shape, exactly: bool = False) -> 
     return next((names for length in lengths for names in splits if len(names) == length), [])
 
 
-def is_spoilt_row(source: Source, line: Any, shape: Shape) -> bool:
-    """Whether a line is a row of data with a bad first cell. A header may number its channels, but only so."""
-    row = source.split(line)
-    readings = [cells.read(row[at]) for at in shape.core if at < len(row)]
-    values = [read.point for read in readings if read.is_value]
-    return len(row) <= shape.width and len(values) == len(shape.core) - 1 and not set(values) <= set(range(1, 33))
+def spoilt_rows(source: Source, above: list[Any], shape: Shape) -> int:
+    """How many of the lines above the data, the nearest first, are rows of it with a bad first cell."""
+    for count, line in enumerate(above):
+        row = source.split(line)
+        values = [read.point for at in shape.core if at < len(row) and (read := cells.read(row[at])).is_value]
+        garbled = isinstance(line, str) and re.fullmatch(r"[-+]?\d[-+\d.eE]{8,}", line.strip())
+        spoilt = len(row) <= shape.width and len(values) == len(shape.core) - 1
+        # A header may number its channels, unless there is a better one.
+        channels = values == list(range(1, len(shape.core))) and not any(
+            names_in(source, upper, shape) for upper in above[count + 1 :][:1]
+        )
+        if not garbled and (not spoilt or channels):
+            return count
+    return len(above)
 
 
 def find_names(source: Source, above: list[Any], shape: Shape) -> tuple[list[str], list[str]]:
     """Names and units from the lines above the data, the nearest first. Either may be too short."""
-    above = [line for line in above if not _is_rule(line) and not is_spoilt_row(source, line, shape)]
+    above = [line for line in above if not _is_rule(line)]
     for at, line in enumerate(above):
         names = names_in(source, line, shape)
         own = names or next(_splits(source, line))

@@ -1,5 +1,6 @@
 """From a file or pasted text to a table."""
 
+import codecs
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -18,7 +19,7 @@ from bpfit.files.tables.workbook import Workbook, is_workbook
 from bpfit.i18n import _
 
 MAX_BYTES = 500_000_000
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "gb18030", "cp1252"]
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "gb18030", "cp1252"]
 
 
 @dataclass(frozen=True)
@@ -47,11 +48,14 @@ def _about(name: str) -> Iterator[None]:
 
 
 def decode(content: bytes) -> str:
-    readings = charset_normalizer.from_bytes(content, cp_isolation=_ENCODINGS, threshold=1.0)
+    readings = charset_normalizer.from_bytes(
+        content.removeprefix(codecs.BOM_UTF8), cp_isolation=_ENCODINGS, threshold=1.0
+    )
     best = min(readings, key=lambda reading: reading.encoding != "utf_8", default=None)
-    if best is None or "\0" in str(best):
+    text = "\0 " if best is None else str(best).rstrip("\0")  # loggers pad their files
+    if "\0" in text:
         raise InputError(_("it is a binary file, not a table in text or a workbook"))
-    return str(best)
+    return text
 
 
 def _from_text(text: str, hints: Hints, pulse: Callable[[], None]) -> Table:
@@ -87,7 +91,7 @@ def read_bytes(content: bytes, name: str, hints: Hints, pulse: Callable[[], None
             table = _from_workbook(Workbook(content, MAX_BYTES), hints, pulse)
         else:
             table = _from_text(decode(content), hints, pulse)
-    return replace(table, source=name)
+    return replace(table, source=name.encode(errors="replace").decode())
 
 
 def read_file(path: Path, hints: Hints, pulse: Callable[[], None] = lambda: None) -> Table:

@@ -18,11 +18,11 @@ from bpfit.files.tables.sources import SPACES, Source
 from bpfit.i18n import _
 
 MAX_CELLS = 100_000_000
-_SUMMARY = re.compile(
-    r"(?:(?:grand |sub)?totals?|sum(?:me)?|gesamt|mean|average|avg"
-    r"|median|min|max|std\.? ?(?:dev)?|合计|总计|总和|平均值?)\W*",
-    re.IGNORECASE,
+_SUMMARIES = (
+    r"grand total|subtotal|totals?|sum(?:me)?|gesamt|"
+    r"mean|average|avg|median|min|max|std\.? ?(?:dev)?|合计|总计|总和|平均值?"
 )
+_SUMMARY, _SUMMARY_LINE = re.compile(rf"(?:{_SUMMARIES})\W*", re.IGNORECASE), re.compile(rf"\n\W*(?:{_SUMMARIES})")
 
 
 @dataclass
@@ -45,22 +45,35 @@ class _Scanner:
         self.source, self.shape = source, shape
         self.scan = Scan(np.empty((0, shape.width)), np.empty(0, np.intp))
         self.values, self.lines = [self.scan.values], [self.scan.lines]
-        marks = {shape.marks[column] for column in shape.core if column not in shape.dates}
-        self._regular = len(shape.core) == shape.width and not shape.dates and marks in ({POINT}, {COMMA})
-        self._comma = marks == {COMMA}
+        self._numbers, self._dates = (
+            [at for at in shape.core if at not in shape.dates],
+            sorted(shape.dates & {*shape.core}),
+        )
+        marks = {shape.marks[column] for column in self._numbers}
+        self._regular = len(shape.core) + len(shape.labels) == shape.width and marks in ({POINT}, {COMMA})
+        self._comma, self._count = marks == {COMMA}, 0
+
+    def _quickly(self, lines: Sequence[Any]) -> Floats | None:
+        if self.shape.core[0] and _SUMMARY_LINE.search("".join(f"\n{line[:12]}" for line in lines).lower()):
+            return None
+        read = self.source.quickly(lines, self.shape.width, self._numbers, self._dates, self._comma)
+        if read is None or not (np.abs(read) <= MAX_MAGNITUDE).all():
+            return None
+        values = np.full((len(lines), self.shape.width), np.nan)
+        values[:, self._numbers + self._dates] = read
+        return values
 
     def take(self, lines: Sequence[Any], first: int) -> None:
         if len(lines) <= 32 or not self._regular:
             self._take_slowly(lines, first)
-            return
-        values = self.source.quickly(lines, self.shape.width, list(self.shape.core), self._comma) if first else None
-        if values is not None and (np.abs(values) <= MAX_MAGNITUDE).all():
+        elif first and (values := self._quickly(lines)) is not None:
             self.values.append(values)
             self.lines.append(np.arange(first, first + len(lines)))
-            return
-        step = max(32, len(lines) // 8)
-        for start in range(0, len(lines), step):
-            self.take(lines[start : start + step], first + start)
+            self._count += len(lines)
+        else:  # narrow down to the odd lines
+            step = max(32, len(lines) // 8)
+            for start in range(0, len(lines), step):
+                self.take(lines[start : start + step], first + start)
 
     def _take_slowly(self, lines: Sequence[Any], first: int) -> None:
         values, numbers = [], []
@@ -73,6 +86,7 @@ class _Scanner:
                 ]
                 values.append(row_values + [math.nan] * (self.shape.width - len(row_values)))
                 numbers.append(number)
+                self._count += 1
             elif row or (isinstance(line, str) and line.strip(" \t,;")):
                 self.scan.others[number] = line
         self.values.append(np.array(values, float).reshape(-1, self.shape.width))
@@ -82,7 +96,7 @@ class _Scanner:
         core = [readings[at].kind for at in self.shape.core if at < len(readings)]
         if next((kind for kind in core if kind != MISSING), TEXT) == TEXT:
             return False
-        if any(_SUMMARY.fullmatch(str(cell)) for cell in row[: self.shape.core[0]]):
+        if self._count >= 3 and any(_SUMMARY.fullmatch(str(cell)) for cell in row[: self.shape.core[0]]):
             return False
         separator = self.source.separator
         if separator in (",", SPACES) and len(row) > 1:
@@ -99,6 +113,8 @@ class _Scanner:
                 self.scan.split_numbers[len(row)] = line
 
     def _value(self, cell: Cell, reading: Reading, line: int, column: int) -> float:
+        if column in self.shape.labels and str(cell).startswith("("):
+            return math.nan
         if reading.kind != (DATE if column in self.shape.dates else NUMBER):
             if reading.kind != MISSING and column in self.shape.core:
                 self.scan.words[line, column] = str(cell)

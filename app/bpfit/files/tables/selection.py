@@ -44,7 +44,13 @@ def _listing(table: Table) -> str:
 
 def column_index(table: Table, wanted: str | int) -> int:
     """From a name, or an index from 0."""
-    found = named(table, wanted) if isinstance(wanted, str) else [wanted] if 0 <= wanted < len(table.columns) else []
+    found = (
+        named(table, wanted)
+        if isinstance(wanted, str)
+        else [int(wanted)]
+        if wanted in range(len(table.columns))
+        else []
+    )
     if len(found) > 1:
         raise InputError(_("Several columns are called “{name}”; choose one by its position").format(name=wanted))
     if not found:
@@ -65,7 +71,7 @@ def default_columns(table: Table, x: Sequence[int] = (), y: Sequence[int] = ()) 
             chosen[axis] = called[:1]
             free.remove(called[0])
     numbers = [at for at in free if not table.columns[at].is_date]
-    spare = [at for at in free if table.columns[at].is_date]
+    spare = [at for at in free if table.columns[at].is_date and not (at - 1 in free and table.columns[at - 1].is_date)]
     if numbers and (is_counter(table.values[:, numbers[0]]) or _folded(table.columns[numbers[0]].name) in _LABEL_NAMES):
         spare.append(numbers.pop(0))
     open_axes = [axis for axis in chosen if not chosen[axis]]
@@ -101,10 +107,24 @@ def _skipped(table: Table, used: list[int], lines: Indices) -> list[str]:
     return notes
 
 
+def _is_time_of_day(table: Table, at: int) -> bool:
+    return at < len(table.columns) and table.columns[at].is_date and not (np.abs(table.values[:, at]) > 5).any()
+
+
+def _values(table: Table, at: int) -> Floats:
+    """A date takes the time of day from the column after it."""
+    with_time = table.columns[at].is_date and not _is_time_of_day(table, at) and _is_time_of_day(table, at + 1)
+    return table.values[:, at] + table.values[:, at + 1] if with_time else table.values[:, at]
+
+
 def _axis(table: Table, columns: list[int], values: Floats, axis: str) -> tuple[Floats, tuple[str, ...]]:
     names = [label(table, at) if table.columns[at].name or len(columns) > 1 else axis for at in columns]
     for place, at in enumerate(columns):
-        if table.columns[at].is_date and len(values):
+        if _is_time_of_day(table, at):
+            midnights = np.cumsum(np.diff(values[:, place], prepend=-np.inf) < -0.5)
+            values[:, place] = (24 * (values[:, place] + midnights)).round(10)
+            names[place] = _("{name} (hours)").format(name=names[place])
+        elif table.columns[at].is_date and len(values):
             values[:, place] -= (start := values[:, place].min())
             date = str(datetime(1970, 1, 1) + timedelta(seconds=round(start * 86400))).removesuffix(" 00:00:00")
             names[place] = _("{name} (days since {date})").format(name=names[place], date=date)
@@ -115,7 +135,7 @@ def to_data(table: Table, x: Sequence[int] = (), y: Sequence[int] = ()) -> Data:
     x, y = default_columns(table, x, y)
     if len({*x, *y}) < len(x) + len(y):
         raise InputError(_("A column is chosen twice"))
-    values = table.values[:, x + y]
+    values = np.column_stack([_values(table, at) for at in x + y])
     complete = ~np.isnan(values).any(axis=1)
     values = values if complete.all() else values[complete]
     used = _("x is {x} and y is {y}.").format(

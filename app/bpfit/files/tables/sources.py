@@ -4,23 +4,25 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import chain, islice
+from itertools import chain, islice, zip_longest
 from typing import Any, Protocol
 
 import numpy as np
 
 from bpfit.core.arrays import Floats
+from bpfit.core.errors import InputError
 from bpfit.files.tables import cells
 from bpfit.files.tables.cells import Cell
+from bpfit.i18n import _
 
 HEAD = 1500
 """The table's shape is worked out from this many lines."""
 SPACES = " "
 
-_COMMENT = re.compile(r"\s*(?:#(?![A-Z/0]+[!?]|N/A)|%|//)")
-_END_COMMENT = re.compile(r"\s+#(?![A-Z/0]+[!?]|N/A).*")
-_WORD = re.compile(r'"([^"]*)"|(\d+[-/.]\d+[-/.]\d+ \d\d?:\d\d\S*|[^ \t\u3000]+)')
-_OPEN_QUOTE = re.compile(r'(?:^|[,;\t])"[^"]*(?:""[^"]*)*$')
+_HASH = r"#(?![A-Z/0]+[!?]|N/A|\d)"  # not #DIV/0!, #N/A or #3
+_COMMENT, _END_COMMENT = re.compile(rf"\s*(?:{_HASH}|%|//)"), re.compile(rf"\s+{_HASH}.*")
+_WORD = re.compile(r'"([^"]*)"|(\d+[-/.]\d+[-/.]\d+ +\d\d?:\d\d\S*|[^ \t\u3000]+)')
+_OPEN_QUOTE = re.compile(r'(?:^|[,;\t])"(?![,;\t])[^"]*(?:""[^"]*)*$')
 
 
 class Source(Protocol):
@@ -33,12 +35,39 @@ class Source(Protocol):
     def split(self, line: Any) -> list[Cell]:
         """A line's cells, without empty ones at the end. A comment has none."""
 
-    def quickly(self, lines: Sequence[Any], width: int, numbers: list[int], comma: bool) -> Floats | None:
-        """The columns `numbers`, if the lines are regular enough to read without a look at each cell."""
+    def quickly(
+        self, lines: Sequence[Any], width: int, numbers: list[int], dates: list[int], comma: bool
+    ) -> Floats | None:
+        """The columns `numbers` and then `dates`, if the lines are regular enough to read all at once."""
 
 
 def head(source: Source) -> list[Any]:
     return list(islice(chain.from_iterable(source.pieces()), HEAD))
+
+
+def scattered(source: Source) -> list[Any]:
+    """Lines from all over a long source, for what its head may not show."""
+    return [line for lines in source.pieces() for line in (*lines[:: len(lines) // 12 + 1], *lines[-3:])][::-1][:5000]
+
+
+def upright(source: Source) -> Source:
+    """Two or three rows that are longer than that are columns lying down."""
+    if len(lines := head(source)) >= 20:
+        return source
+    rows = []
+    for row in filter(None, map(source.split, lines)):
+        start = next((at for at, cell in enumerate(row) if cells.read(cell).is_value), len(row))
+        rows.append((" ".join(map(str, row[:start])).strip(), row[start:], len(row)))
+    long = [(name, values) for name, values, _length in rows if len(values) >= (3 if name else 5)]
+    long = [(name, values) for name, values in long if all(cells.read(cell).is_value for cell in values[:3])]
+    length = max((len(values) for _name, values in long), default=0)
+    has_header = any(cells_in_all >= length and not values for _name, values, cells_in_all in rows)
+    if not 2 <= len(long) <= min(3, length - 1) or has_header:
+        return source
+    if source.separator == SPACES and any(len(values) < length for _name, values in long):
+        raise InputError(_("its data runs along rows of different lengths, so the values cannot be paired"))
+    names = [[name for name, _values in long]]
+    return Sheet(names + [list(row) for row in zip_longest(*(values for _name, values in long), fillvalue="")])
 
 
 def _trimmed(row: list[Cell]) -> list[Cell]:
@@ -49,7 +78,9 @@ def _trimmed(row: list[Cell]) -> list[Cell]:
 
 def split_text(line: str, separator: str) -> list[Cell]:
     if separator == SPACES:
-        return [quoted or word for quoted, word in _WORD.findall(line.replace("\xa0 ", "  ").strip())]
+        return [
+            quoted or re.sub(" +", " ", word) for quoted, word in _WORD.findall(line.replace("\xa0 ", "  ").strip())
+        ]
     line = line.replace("，", ",").replace("；", ";")
     quoted = '"' in line and len(line) < csv.field_size_limit()
     parts = next(csv.reader([line], delimiter=separator, skipinitialspace=True)) if quoted else line.split(separator)
@@ -70,6 +101,7 @@ def _join_quoted(lines: list[str]) -> None:
 class Text:
     def __init__(self, text: str) -> None:
         self._text = text
+        self._tidy()
         self.separator = self._find_separator()
 
     def pieces(self) -> Iterator[list[str]]:
@@ -82,6 +114,20 @@ class Text:
             if '"' in piece:
                 _join_quoted(lines)
             yield lines
+
+    def _tidy(self) -> None:
+        """Two styles of writing rows that no single separator describes."""
+        lines = [line for line in head(self)[:200] if re.search(r"\d", line)]
+
+        def mostly(pattern: str) -> bool:
+            return sum(bool(re.search(pattern, line[:500])) for line in lines) > 0.7 * len(lines)
+
+        if mostly(r"^\s*(?:array\()?[(\[][^()]*\d[^()]*[, ][^()]*[)\]]+,?\s*$"):  # (1, 2.5), or a printed array
+            self._text = re.sub(r"array|[()\[\]]", " ", self._text)
+        sample = "\n".join(lines)
+        decimal_commas = re.search(r"\d,\d", sample) and not re.search(r"\d\.\d|\d,\d+,\d", sample)
+        if decimal_commas and mostly(r"^[^;\t]*\d, +[-+\d][^;\t]*$"):  # 0,5, 1,25
+            self._text = re.sub(", +", ";", self._text)
 
     def _find_separator(self) -> str:
         """The one that gives most rows of one shape. On a tie, those that cannot be part of a cell come first."""
@@ -112,7 +158,9 @@ class Text:
             return []
         return split_text(_END_COMMENT.sub("", line) if "#" in line else line, self.separator)
 
-    def quickly(self, lines: Sequence[str], width: int, numbers: list[int], comma: bool) -> Floats | None:
+    def quickly(
+        self, lines: Sequence[str], width: int, numbers: list[int], dates: list[int], comma: bool
+    ) -> Floats | None:
         text, spaces = "\n".join(lines), self.separator == SPACES
         each = width if spaces else max(lines[0].count(self.separator), width - 1)
         if (len(text.split()) if spaces else text.count(self.separator)) != each * len(lines) or "#" in text:
@@ -121,11 +169,19 @@ class Text:
             return None
         if comma and ("." in text or self.separator == ","):
             return None
+        delimiter = None if spaces else self.separator
         try:
             values = np.loadtxt(
                 text.replace(",", ".").split("\n") if comma else lines,
-                delimiter=None if spaces else self.separator, usecols=numbers, quotechar='"', ndmin=2,
+                delimiter=delimiter, usecols=numbers, quotechar='"', ndmin=2,
             )  # fmt: skip
+            if dates:
+                if re.search(r":\d\d(?:\.\d+)?(?:Z|[-+]\d)", lines[0]):  # numpy has no time zones
+                    return None
+                moments = np.loadtxt(
+                    lines, "datetime64[us]", delimiter=delimiter, usecols=dates, quotechar='"', ndmin=2
+                )
+                values = np.column_stack([values, (moments - np.datetime64(0, "us")) / np.timedelta64(1, "D")])
         except ValueError:
             return None
         return values if len(values) == len(lines) else None
@@ -143,6 +199,12 @@ class Sheet:
     def split(self, line: list[Any]) -> list[Cell]:
         return _trimmed([float(cell) if type(cell) in (int, float) else str(cell).strip() for cell in line])
 
-    def quickly(self, lines: Sequence[list[Any]], width: int, numbers: list[int], comma: bool) -> Floats | None:
+    def quickly(
+        self, lines: Sequence[list[Any]], width: int, numbers: list[int], dates: list[int], comma: bool
+    ) -> Floats | None:
         picked = [line[at] if at < len(line) else "" for line in lines for at in numbers]
-        return np.array(picked, float).reshape(len(lines), -1) if set(map(type, picked)) <= {int, float} else None
+        return (
+            np.array(picked, float).reshape(len(lines), -1)
+            if not dates and set(map(type, picked)) <= {int, float}
+            else None
+        )

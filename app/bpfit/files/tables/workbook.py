@@ -7,7 +7,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from python_calamine import CalamineError, CalamineWorkbook
+from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
 from bpfit.core.errors import InputError
 from bpfit.files.tables.scan import MAX_CELLS
@@ -51,7 +51,8 @@ class Workbook:
             if content.startswith(_ZIP):
                 _check_size(content, limit)
             self._book = CalamineWorkbook.from_filelike(io.BytesIO(content))
-        self.names = tuple(self._book.sheet_names)
+        sheets = sorted(self._book.sheets_metadata, key=lambda sheet: sheet.visible != SheetVisibleEnum.Visible)
+        self.names = tuple(sheet.name for sheet in sheets)
 
     def sheet(self, name: str) -> Sheet:
         with _explained():

@@ -129,9 +129,11 @@ class Projection:
         """Where points and curves are drawn."""
         return QRectF(0, 0, self.width, self.height) if self.view.classic else self._frame
 
+    @np.errstate(over="ignore")
     def column(self, x: Any) -> Any:
         return np.clip(self._frame.left() + self._frame.width() * self.view.x.share(x), -_FAR, _FAR)
 
+    @np.errstate(over="ignore")
     def row(self, y: Any) -> Any:
         return np.clip(self._frame.bottom() - self._frame.height() * self.view.y.share(y), -_FAR, _FAR)
 
