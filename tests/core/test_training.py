@@ -105,3 +105,8 @@ def test_held_out_rows_shape_neither_scaling_nor_weights():
     assert np.array_equal(clean.predict(SINE.x), dirty.predict(SINE.x))
     errors = (clean.predict(SINE.x[held]) - SINE.y[held]) / SINE.y[training].std()
     assert clean.losses[-1, 1] == pytest.approx(np.mean(errors**2) / 2)
+
+
+@pytest.mark.parametrize("loss", ["(y - y_hat)^2", "(y - y_hat)^4", "100*abs(y_hat - y)"])
+def test_the_automatic_rate_suits_a_steep_loss(loss):
+    assert on_the_formula(loss=loss, hidden=20).r2 > 0.95

@@ -57,6 +57,8 @@ def test_pinned_runs_list_what_differs_and_a_click_restores_one(user):
     ).text() == "RMSE"
     user.click(grid.viewport(), grid.visualItemRect(grid.item(0, 1)).center())
     assert np.array_equal(user.settle().weights, first.weights)
+    user.window.commands["example_thermistor"].trigger()
+    assert len(user.experiment.pins) == 2 and not user.window.canvas.scene.pins
 
 
 def test_a_sweep_fills_its_chart_loads_a_cell_and_exports(user, tmp_path):

@@ -163,6 +163,10 @@ class Data:
         """Whether there is one input and one output."""
         return len(self.x_names) == len(self.y_names) == 1
 
+    @property
+    def title(self) -> str:
+        return self.recipe.formula if self.recipe else self.source or _("{count:,} points").format(count=len(self))
+
     @cached_property
     def x_range(self) -> Floats:
         """The lowest values and the highest, a column for each input."""

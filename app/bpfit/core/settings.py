@@ -65,6 +65,11 @@ def _read_loss(value: Any) -> str:
     return text
 
 
+def _read_holdout(value: Any) -> float | str:
+    share = re.sub(r"^([\d.]+) *[%％]$", r"\1/100", value.strip()) if isinstance(value, str) else value
+    return real(N_("a number from 0 to 0.9"), lambda share: 0 <= share <= 0.9)(share)
+
+
 class Settings(Options):
     hidden: Annotated[
         tuple[int, ...],
@@ -177,7 +182,7 @@ class Settings(Options):
         Option(
             N_("Holdout"),
             N_("The share of the points kept out of training, to test the fit on. Try 0.2."),
-            real(N_("a number from 0 to 0.9"), lambda share: 0 <= share <= 0.9),
+            _read_holdout,
         ),
     ] = 0.0
     seed: Annotated[

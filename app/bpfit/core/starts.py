@@ -146,7 +146,12 @@ def learning_rate(network: Network, problem: Problem, settings: Settings) -> flo
         (1 + float((space.values(index, "outputs") ** 2).sum(axis=1).max())) * slope**2
         for index, slope in enumerate([*(bend.steepest for bend in bends), 1.0])
     )
-    return _round_down(min(0.1, (0.4 if ramps else 1.15) / sensitivity) * (1 - settings.momentum))
+    # A loss that is steeper than ½e² at the first errors pushes that much harder.
+    errors = np.array([-2.0, -1, 1, 2])
+    pull = np.nan_to_num(
+        evaluate_with_slope(kinds.loss(settings.loss), "y_hat", y=0, y_hat=errors)[1] / errors, posinf=0
+    )
+    return _round_down(min(0.1, (0.4 if ramps else 1.15) / sensitivity) * (1 - settings.momentum) / max(1, *pull))
 
 
 def _round_down(rate: float) -> float:

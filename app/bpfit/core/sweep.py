@@ -1,6 +1,7 @@
 """Training over a grid of settings, with several seeds for each."""
 
 import math
+import statistics
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import product
@@ -46,8 +47,12 @@ class Cell:
 
     @property
     def typical(self) -> Outcome | None:
-        """The median of the runs that did not diverge, or any that did if there is no other."""
-        return self.outcomes[len(self.scores) // 2] if self.outcomes else None
+        """The middle one of the runs that did not diverge (the better of two), or one that did if all did."""
+        return self.outcomes[max(len(self.scores) - 1, 0) // 2] if self.outcomes else None
+
+    @property
+    def median(self) -> float:
+        return statistics.median([score.rmse for score in self.scores] or [math.nan])
 
     def add(self, outcome: Outcome) -> None:
         def order(each: Outcome) -> tuple[float, int]:
@@ -111,7 +116,7 @@ class Sweep:
         for cell in self.cells:
             values: list[object] = [None] * len(figures)
             if (typical := cell.typical) and (score := typical.score):
-                values = [score.rows, score.rmse, cell.scores[0].rmse, cell.scores[-1].rmse, score.largest, score.r2]
+                values = [score.rows, cell.median, cell.scores[0].rmse, cell.scores[-1].rmse, score.largest, score.r2]
             labels = [labels[at] for labels, at in zip(self.labels, cell.place, strict=True)]
             rows.append([*labels, len(cell.outcomes), cell.diverged, *values, typical and round(typical.seconds, 4)])
         return rows

@@ -71,7 +71,8 @@ class _Teller:
         ):
             for i in shown_neurons(len(scaled)):
                 value = number(raw[step.row, i], 10)
-                shift = f"{f'log10({value})' if scale.log else value} − {number(scale.centre[i], 10).join('()')}"
+                centre = scale.centre[i] * (abs(scale.centre[i]) > 1e-12 * scale.divisor[i])  # or it is rounding
+                shift = f"{f'log10({value})' if scale.log else value} − {number(centre, 10).join('()')}"
                 yield f"{_named(symbol, i)} = ({shift}) / {number(scale.divisor[i])} = {number(scaled[i])}"
 
     def forward(self, layer: int) -> Iterator[str]:

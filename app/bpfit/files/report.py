@@ -51,10 +51,7 @@ def _losses(fit: Fit) -> Iterator[bytes]:
 def _summary(fit: Fit) -> bytes:
     settings, recipe = fit.settings, fit.data.recipe
     values = dict(settings) | {"learning_rate": fit.learning_rate}
-    rows: list[Sequence[object]] = [
-        [_("Setting"), _("Value")],
-        [_("Data"), fit.data.source or (recipe and recipe.formula)],
-    ]
+    rows: list[Sequence[object]] = [[_("Setting"), _("Value")], [_("Data"), fit.data.title]]
     rows += (
         [[_(option.label), getattr(recipe, name)] for name, option in list(recipe.options().items())[1:]]
         if recipe

@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QPushButton
 
 from bpfit.core.diagnosis import Advice
+from bpfit.core.settings import Settings
 from bpfit.gui.experiment import END, Experiment
 from bpfit.gui.fitting import Fitter
 from bpfit.gui.widgets import button, describe, label, row
@@ -19,7 +20,7 @@ def _close_button(act: Callable[[], None]) -> QPushButton:
 
 
 class Note(QFrame):
-    """It stays until it is dismissed or other data comes."""
+    """It stays until it is dismissed, or other data or the default settings come."""
 
     def __init__(self, experiment: Experiment) -> None:
         super().__init__()
@@ -28,8 +29,12 @@ class Note(QFrame):
         self.setCursor(Qt.CursorShape.ArrowCursor)
         self.text = label(wrap=True)
         self.setLayout(row(self.text, _close_button(self.hide), spacing=12, margins=(12, 8), grow=self.text))
-        experiment.changed.connect(lambda: None if experiment.setup.origin is self._origin else self.hide())
+        experiment.changed.connect(self._follow)
         self.hide()
+
+    def _follow(self) -> None:
+        if self._experiment.setup.origin is not self._origin or self._experiment.settings == Settings.of():
+            self.hide()
 
     def say(self, text: str) -> None:
         self._origin = self._experiment.setup.origin

@@ -16,7 +16,7 @@ from bpfit.core.scores import headline, measure, scores
 from bpfit.core.settings import MAX_EPOCHS, Settings
 from bpfit.gui.history import History, Setup
 from bpfit.gui.messages import Frame, Request
-from bpfit.gui.pins import Pin, with_pin
+from bpfit.gui.pins import Pin, next_colour, next_name
 from bpfit.gui.worker import Worker, first_picture
 
 END = MAX_EPOCHS
@@ -168,13 +168,23 @@ class Experiment(QObject):
         if not self.frame:
             self.shown.emit()
 
-    def pin(self, fit: Fit, name: str = "") -> None:
-        """Keep a run for comparison: the one shown, or one from a file."""
+    def as_pin(self, fit: Fit, name: str) -> Pin:
+        """Of the run shown, or of one from a file."""
         frame = self.frame if self.frame and self.frame.fit is fit else None
         seconds = frame.seconds if frame and not frame.request.stored else math.nan
-        results = frame.scores if frame else scores(fit, measure(fit, most=20_000))
-        self.pins = with_pin(self.pins, fit, name, seconds, headline(results))
+        score = headline(frame.scores if frame else scores(fit, measure(fit, most=20_000)))
+        return Pin(
+            replace(fit, losses=fit.losses.copy()), name, next_colour(self.pins), seconds, score, self.setup.origin
+        )
+
+    def pin(self, fit: Fit, name: str = "") -> None:
+        self.pins = (*(pin for pin in self.pins if pin.name != name), self.as_pin(fit, name or next_name(self.pins)))
         self.pinned.emit()
+
+    @property
+    def rivals(self) -> tuple[Pin, ...]:
+        """The pinned runs to draw beside this one: the latest ten on the same data."""
+        return tuple(pin for pin in self.pins if pin.suits(self.setup))[-10:]
 
     def restore(self, data: Data, settings: Settings, epoch: int = END) -> None:
         """Return to an earlier run, by training it again."""

@@ -10,7 +10,7 @@ from bpfit.core.errors import InputError
 from bpfit.core.model import Fit
 from bpfit.files import export, report
 from bpfit.files.code import c, python
-from bpfit.gui import preferences
+from bpfit.gui import pins, preferences
 from bpfit.gui.canvas import figures
 from bpfit.gui.canvas.plot import SCREEN
 from bpfit.gui.canvas.widget import Canvas
@@ -60,10 +60,15 @@ class Exporter(QObject):
         )
 
     def report(self) -> None:
+        experiment = self._experiment
         scene, view, font = self._canvas.scene, self._canvas.view, self._canvas.font()
 
         def write(fit: Fit, parent: Path) -> tuple[Path, str]:
             files = {**figures.of_fit(fit, scene.pins, view, font), **report.tables(fit)}
+            if scene.pins:
+                files["pinned.csv"] = report.csv_file(
+                    pins.table([*scene.pins, experiment.as_pin(fit, _("Prediction"))])
+                )
             return export.write_once(parent, f"{export.title(fit)}_report", files), ""
 
         self.write(write, _("Exported the report to {folder}"))

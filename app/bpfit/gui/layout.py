@@ -48,12 +48,12 @@ class LayoutKeeper:
 
     def present(self, on: bool) -> None:
         window = self._window
-        # A small screen has no room for much larger controls; the canvas still gets its full share.
-        self._text_size = (1.35 if window.screen().size().height() >= 1000 else 1.1) if on else 1
+        # A small screen has no room for much larger controls.
+        roomy = window.screen().size().height() >= 1000
+        self._text_size, window.canvas.magnify = (1, 1) if not on else (1.35, 1.7) if roomy else (1.15, 1.4)
         size = round(QApplication.font().pointSizeF() * self._text_size, 1)
         window.setStyleSheet(f"* {{ font-size: {size}pt; }}" if on else "")
         magnify_widths(window, self._text_size)
-        window.canvas.magnify = 1.7 if on else 1
         window.canvas.look_at(window.canvas.view)
 
     def recall(self) -> None:

@@ -60,6 +60,7 @@ def _table(window: "Window") -> dict[str, list[Command | QMenu | None]]:
         _("&Train"): [
             Command("play", _("&Play or pause"), "F5", experiment.toggle),
             Command("restart", _("&Restart"), "Shift+F5", experiment.restart),
+            Command("pace", _("Change the pa&ce"), "Ctrl+T", window.timeline.next_pace),
             Command("step_back", _("One epoch &back"), "F6", lambda: experiment.step(-1)),
             Command("step", _("One epoch &on"), "F7", lambda: experiment.step(1)),
             Command("finish", _("To the &end"), "F8", lambda: experiment.seek(END)),
@@ -68,7 +69,7 @@ def _table(window: "Window") -> dict[str, list[Command | QMenu | None]]:
             Command("best_fit", _("Best &fit, or cancel it"), "Ctrl+B", window.panel.best_fit.toggle),
             Command("pin", _("Pi&n this run"), "Ctrl+P", lambda: experiment.with_fit(experiment.pin)),
             Command(
-                "unpin", _("Remove the pinned &curves"), "Ctrl+Shift+P", lambda: experiment.unpin(*experiment.pins)
+                "unpin", _("Re&move the pinned curves"), "Ctrl+Shift+P", lambda: experiment.unpin(*experiment.pins)
             ),
             Command("remedy", _("&Apply the suggested remedy"), "F9", window.banner.remedy),
         ],

@@ -35,6 +35,7 @@ class Preview(QDialog):
         self.setWindowTitle(_("Choose the data"))
         self._table: Table | None = None
         self._data: Data | None = None
+        self._picked: tuple[int, ...] = ()
         self._hints, self._option = Hints(), ""
         self.question, self.notes = label(wrap=True), label(role="dim", wrap=True)
         self.answer, self._answer_row = _picker(_("Read it as"))
@@ -120,7 +121,12 @@ class Preview(QDialog):
     def _pick(self) -> None:
         if not self._table:
             return
-        picked = self.x_column.currentData(), self.y_column.currentData()
+        picked: tuple[int, ...] = self.x_column.currentData(), self.y_column.currentData()
+        if picked[0] == picked[1]:  # choosing the other axis's column swaps the two
+            picked = self._picked[::-1]
+            for picker, at in zip((self.x_column, self.y_column), picked, strict=True):
+                picker.setCurrentIndex(picker.findData(at))
+        self._picked = picked
         for place in range(self.grid.rowCount()):
             for at in range(self.grid.columnCount()):
                 if item := self.grid.item(place, at):

@@ -70,7 +70,7 @@ QDialogButtonBox {{ dialogbuttonbox-buttons-have-icons: 0; }}
 QTableView, QTextEdit {{ background: #141519; border: 1px solid {FIELD}; border-radius: 4px; gridline-color: {FIELD}; }}
 QTableView:focus, QTextEdit:focus {{ border-color: {ACCENT}; }}
 QTableCornerButton::section {{ background: {PANEL}; border: none; }}
-QFrame[role=note] {{ background: #17222f; border: 1px solid #34506f; border-radius: 6px; }}
+QFrame[role=note] {{ background: #17222f; border-bottom: 1px solid #34506f; }}
 QTabWidget::pane {{ border: none; }}
 QTabBar::tab {{ color: {DIM}; padding: 8px 14px; border-bottom: 2px solid transparent; }}
 QTabBar::tab:selected {{ color: {TEXT}; border-color: {ACCENT}; }}
@@ -117,5 +117,8 @@ def apply(application: QApplication) -> None:
     for each in (role.WindowText, role.Text, role.ButtonText):
         palette.setColor(QPalette.ColorGroup.Disabled, each, QColor(DISABLED))
     application.setPalette(palette)
+    font = application.font()  # left to itself, Qt may draw Chinese with a Japanese or a bold font
+    font.setFamilies([font.family(), "Microsoft YaHei UI", "PingFang SC", "Noto Sans CJK SC"])
+    application.setFont(font)
     application.setStyleSheet(_STYLE)
     application.setWindowIcon(QIcon(str(ASSETS / "icon.svg")))

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QPushButton, QWidget
+from PySide6.QtWidgets import QPushButton, QSizePolicy, QWidget
 
 from bpfit.core.scores import best_epoch
 from bpfit.gui import theme
@@ -45,6 +45,7 @@ class Timeline(QWidget):
         self.pace.activated.connect(lambda index: experiment.set_pace(list(PACES.values())[index]))
         self.pace.closed.connect(self.finished)
         items = self.restart, self.play, self.step, self.slider, self.counter, self.best, self.pace, self.inspector
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.setLayout(row(*items, spacing=8, margins=(12, 7), grow=self.slider))
         experiment.shown.connect(self._refresh)
         experiment.paced.connect(self._refresh_pace)
@@ -57,6 +58,10 @@ class Timeline(QWidget):
         widget.setIcon(self._icons[icon])
         after_click(widget, self.finished)
         return widget
+
+    def next_pace(self) -> None:
+        paces = list(PACES.values())
+        self._experiment.set_pace(paces[(paces.index(self._experiment.pace) + 1) % len(paces)])
 
     def seek_best(self) -> None:
         if self.slider.mark:
@@ -81,6 +86,11 @@ class Timeline(QWidget):
         self.counter.setFixedWidth(self.counter.fontMetrics().horizontalAdvance(text.format(epoch=last, last=last)) + 4)
         for control in (self.restart, self.play, self.step, self.slider):
             control.setEnabled(not self._experiment.obstacle)
+        # Where room is short, what the menus also offer makes way for the slider.
+        room = self.width() - 190 - self.play.sizeHint().width() - (best is not None) * self.best.sizeHint().width()
+        for extra in (self.counter, self.step, self.pace, self.restart, self.inspector):
+            room -= extra.sizeHint().width() + 8
+            extra.setVisible(room >= 0)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._refresh()  # the text may have a new size

@@ -63,8 +63,8 @@ class Window(QMainWindow):
             self.importer.open(file)
 
     def _arrange(self) -> None:
-        self.canvas.setLayout(column(self.note, self.banner, None, margins=(40, 34)))
-        middle = column(self.canvas, self.residuals, self.timeline, spacing=0, grow=self.canvas)
+        self.canvas.setLayout(column(self.banner, None, margins=(40, 34)))
+        middle = column(self.note, self.canvas, self.residuals, self.timeline, spacing=0, grow=self.canvas)
         self.setCentralWidget(
             boxed(row(self.panel, rule(vertical=True), middle, self.inspector, spacing=0, grow=middle))
         )
@@ -75,6 +75,7 @@ class Window(QMainWindow):
         self.panel.finished.connect(self.canvas.setFocus)
         self.timeline.finished.connect(self.canvas.setFocus)
         self.timeline.inspector.toggled.connect(self.commands["inspector"].setChecked)
+        self.inspector.close_button.clicked.connect(self.commands["inspector"].trigger)
         self.commands["inspector"].toggled.connect(self.timeline.inspector.setChecked)
         self.canvas.export_asked.connect(self.exporter.weights)
         self.canvas.export_shortcut = (

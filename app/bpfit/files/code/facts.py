@@ -9,7 +9,7 @@ from bpfit.core.arrays import Floats
 from bpfit.core.errors import InputError
 from bpfit.core.model import Fit
 from bpfit.core.options import OptionError, as_text
-from bpfit.core.scores import FORMULA, scores
+from bpfit.core.scores import FORMULA, predict_in_slices, scores
 from bpfit.i18n import _
 
 DEFAULT_NAME = "model"
@@ -56,6 +56,9 @@ def description(fit: Fit) -> list[str]:
         for score in scores(fit)
         if score.rows != FORMULA
     ]
+    if fit.y_scale.log:
+        share = np.abs(predict_in_slices(fit, data.inputs) / data.outputs - 1).max()
+        lines.append(f"Largest error as a share of the output: {100 * share:.3g}%.")
     return list(map(one_line, lines))
 
 

@@ -67,7 +67,7 @@ def _choose(parts: list[slice], found: Scan, choice: str | None) -> slice:
 
 
 def without_trimmings(found: Scan, rows: slice) -> slice:
-    """Drop pandas' header ",0,1" or a line of sizes from the top, and an unlabelled row of sums from the bottom."""
+    """Drop pandas' header ",0,1" or a line of sizes from the top, and unlabelled sums or means from the bottom."""
     values, start, stop = found.values, rows.start, rows.stop
     first, last = values[start], values[stop - 1]
     numbered = np.isnan(first[0]) and len(first) > 2 and np.array_equal(first[1:], np.arange(len(first) - 1))
@@ -77,8 +77,9 @@ def without_trimmings(found: Scan, rows: slice) -> slice:
     # A short series can end in its own sum by chance, as 5, 10, 15, 20, 50 does.
     set_apart = not known.all() or found.lines[stop - 1] - found.lines[stop - 2] > 1
     if stop - start > (3 if set_apart else 8) and np.count_nonzero(last[known]) >= 2:
-        sums = np.nansum(values[start : stop - 1], axis=0)
-        stop -= np.allclose(sums[known], last[known], rtol=1e-6, atol=1e-9 * np.abs(last[known]).min())
+        sums = np.nansum(values[start : stop - 1], axis=0)[known]
+        summaries = [sums, sums / (stop - 1 - start)] if set_apart else [sums]
+        stop -= any(np.allclose(summary, last[known], rtol=1e-6, atol=0) for summary in summaries)
     return slice(start, stop)
 
 

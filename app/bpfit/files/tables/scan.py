@@ -20,7 +20,7 @@ from bpfit.i18n import _
 MAX_CELLS = 100_000_000
 _SUMMARIES = (
     r"grand total|subtotal|totals?|sum(?:me)?|gesamt|"
-    r"mean|average|avg|median|min|max|std\.? ?(?:dev)?|合计|总计|总和|平均值?"
+    r"mean|average|avg|sd|mittelwert|median|min|max|std\.? ?(?:dev)?|合计|总计|总和|平均值?"
 )
 _SUMMARY, _SUMMARY_LINE = re.compile(rf"(?:{_SUMMARIES})\W*", re.IGNORECASE), re.compile(rf"\n\W*(?:{_SUMMARIES})")
 

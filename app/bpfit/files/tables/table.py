@@ -56,6 +56,7 @@ def _refuse_split_numbers(found: Scan, names: list[str], values: Floats, separat
     longest = max(found.lengths, default=0)
     doubled = separator == "," and len(names) and longest >= 2 * len(names)
     counted = len(names) == longest - 1 and len(found.lengths) == 1 and not is_counter(values[:, 0])
+    counted = counted and not np.isnan(values[:, 0]).all()
     whole = counted and not np.nan_to_num(values[:, -2] % 1).any()
     if longest in found.split_numbers and longest > len(names) and (len(found.lengths) > 1 or doubled or whole):
         problem = _(

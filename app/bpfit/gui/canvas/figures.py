@@ -41,7 +41,7 @@ def loss_figure(fit: Fit, pins: tuple[Pin, ...], font: QFont, palette: Palette) 
     series = [
         (_("training loss"), fit.losses[:, 0], Look(palette.training, "line", 2)),
         (_("held-out loss"), fit.losses[:, 1], Look(palette.held_out, "dashes", 2)),
-        *((pin.name, pin.fit.losses[:, 0], Look(pin.colour, "dashes", 1.6)) for pin in pins),
+        *((pin.label, pin.fit.losses[:, 0], Look(pin.colour, "dashes", 1.6)) for pin in pins),
     ]
     series = [
         (name, np.clip(losses, 1e-35, 1e35), look) for name, losses, look in series if np.isfinite(losses[1:]).any()

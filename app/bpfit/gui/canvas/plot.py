@@ -177,13 +177,18 @@ class Plot:
     def legend(self, entries: list[tuple[str, Look]], left: bool = False, low: bool = False) -> None:
         painter, area = self.painter, self.projection.area
         line = painter.fontMetrics().height() + 4
-        labels = [painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, 320) for text, _look in entries]
+        labels = [
+            painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, round(300 * self.projection.magnify))
+            for text, _look in entries
+        ]
         width, height = (50 + max(map(painter.fontMetrics().horizontalAdvance, labels)), line * len(entries) + 10)
         x = area.left() + 12 if left else area.right() - width - 12
-        box = QRectF(x, area.bottom() - height - 36 if low else area.top() + 12, width, height)
+        box = QRectF(
+            x, area.bottom() - height - 36 * self.projection.magnify if low else area.top() + 12, width, height
+        )
         painter.save()
         painter.setPen(QColor(theme.LINE if self.palette is SCREEN else "#bbbbbb"))
-        painter.setBrush(QColor(self.palette.background))
+        painter.setBrush(QColor("#c0" + self.palette.background[1:]))
         painter.drawRoundedRect(box, 4, 4)
         for index, (text, (_text, look)) in enumerate(zip(labels, entries, strict=True)):
             y = box.top() + 5 + line * (index + 0.5)

@@ -78,7 +78,7 @@ class Scene:
         training, held, red = self.looks(plot)
         entries = [(_("Training points"), training), (_("Held-out points"), held), (_("Prediction"), red)]
         own = entries if len(split(self.data, self.holdout)[1]) else entries[::2]
-        return own + [(pin.name, look) for pin, look in self._pinned(plot)]
+        return own + [(pin.label, look) for pin, look in self._pinned(plot)]
 
     def emptiest_corner(self, plot: Plot) -> tuple[bool, bool]:
         """Whether a legend covers the fewest points on the left, and whether low down."""

@@ -50,7 +50,7 @@ class Canvas(QWidget):
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setMouseTracking(True)
-        self.setMinimumSize(320, 256)
+        self.setMinimumSize(200, 160)
         self.setAccessibleName(_("Canvas"))
         # Painting holds the GIL that a refit needs, so after a change it waits a moment for the new curve.
         self._overdue = QTimer(self, singleShot=True, interval=25)
@@ -69,7 +69,7 @@ class Canvas(QWidget):
 
     @property
     def scene(self) -> Scene:
-        return Scene(self._experiment.data, self._experiment.settings.holdout, self._experiment.pins)
+        return Scene(self._experiment.data, self._experiment.settings.holdout, self._experiment.rivals)
 
     def use(self, tool: Tool | None) -> None:
         self.tool = tool

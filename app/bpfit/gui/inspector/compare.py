@@ -18,6 +18,7 @@ from bpfit.gui.experiment import Experiment
 from bpfit.gui.exporting import Exporter
 from bpfit.gui.inspector import pinned
 from bpfit.gui.inspector.sweep_chart import SweepChart, SweepView
+from bpfit.gui.pins import table
 from bpfit.gui.tasks import Task, Tasks
 from bpfit.gui.widgets import Choice, Entry, button, column, describe, fix_width, label, row, rule
 from bpfit.i18n import _
@@ -43,6 +44,7 @@ class ComparePage(QWidget):
         super().__init__()
         self._experiment, self._tasks, self._exporter = experiment, tasks, exporter
         self._task: Task | None = None
+        self._rate_unused = False
         self.pinned, self.results, grid = pinned.PinnedRuns(experiment), SweepView(), QGridLayout()
         self.axes = [
             self._axis(grid, 0, _("First setting"), "hidden"),
@@ -65,7 +67,19 @@ class ComparePage(QWidget):
         self.results.chosen.connect(self._load)
         tasks.changed.connect(self._refresh)
         experiment.pinned.connect(self._refresh)
+        experiment.changed.connect(self._follow)
         self._refresh()
+        self._follow()
+
+    def _follow(self) -> None:
+        """The learning rate is the usual thing to vary; lm has none, so it gets its weight decay."""
+        self.problem.hide()
+        if (unused := bool(self._experiment.settings.why_unused("learning_rate"))) != self._rate_unused:
+            self._rate_unused = unused
+            old, new = ("learning_rate", "weight_decay")[:: 1 if unused else -1]
+            for setting, _values in self.axes:
+                if setting.currentData() == old:
+                    setting.setCurrentIndex(setting.findData(new))
 
     def _axis(self, grid: QGridLayout, place: int, title: str, first: str) -> tuple[Choice, Entry]:
         options, setting, values = Settings.options(), Choice(), Entry()
@@ -130,7 +144,7 @@ class ComparePage(QWidget):
         sweep, pins, font = self.results.sweep, self._experiment.pins, self.font()
 
         def write(fit: Fit, parent: Path) -> tuple[Path, str]:
-            files = {"pinned.csv": report.csv_file(pinned.table(pins))} if pins else {}
+            files = {"pinned.csv": report.csv_file(table(pins))} if pins else {}
             if sweep:
                 chart = SweepChart(sweep, ACTUAL_SIZE.width(), ACTUAL_SIZE.height(), 1.8)
                 files |= figures.png_and_svg("sweep", partial(chart.paint, palette=PRINT, font=font), scale=2)

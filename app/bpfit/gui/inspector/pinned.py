@@ -7,35 +7,10 @@ from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem, QWidget
 
 from bpfit.core.model import Ending
-from bpfit.core.options import as_text
-from bpfit.core.settings import Settings
 from bpfit.gui.experiment import END, Experiment
-from bpfit.gui.pins import Pin
+from bpfit.gui.pins import table
 from bpfit.gui.widgets import button, column, label, row, tooltip
 from bpfit.i18n import _
-
-
-def table(pins: tuple[Pin, ...]) -> list[list[object]]:
-    """A heading and a row for each run, with only the settings in which the runs differ."""
-    options = Settings.options()
-    values = [dict(pin.fit.settings) | {"learning_rate": pin.fit.learning_rate or ""} for pin in pins]
-    names = [name for name in options if len({each[name] for each in values}) > 1]
-    heading = [
-        _("Run"),
-        *(_(options[name].label) for name in names),
-        _("RMSE"),
-        _("Largest"),
-        "R²",
-        _("epoch"),
-        "ms",
-        _("Points"),
-    ]
-    rows: list[list[object]] = [list(heading)]
-    for pin, each in zip(pins, values, strict=True):
-        score, time = pin.score, None if math.isnan(pin.seconds) else round(1000 * pin.seconds)
-        figures = [score.rmse, score.largest, score.r2, pin.fit.epoch, time, score.describe_rows()]
-        rows.append([pin.name, *(as_text(each[name]) for name in names), *figures])
-    return rows
 
 
 class PinnedRuns(QWidget):
@@ -57,6 +32,7 @@ class PinnedRuns(QWidget):
         grid.setSelectionMode(QTableWidget.SelectionMode.SingleSelection)
         grid.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         grid.setTabKeyNavigation(False)
+        grid.setWordWrap(False)
         grid.verticalHeader().hide()
         grid.horizontalHeader().setHighlightSections(False)
         grid.horizontalHeader().setStretchLastSection(True)
@@ -95,7 +71,8 @@ class PinnedRuns(QWidget):
                 if not at:
                     item.setForeground(QColor(pin.colour))
         grid.resizeRowsToContents()
-        grid.setFixedHeight(grid.horizontalHeader().sizeHint().height() + grid.rowHeight(0) * min(len(rows), 5) + 12)
+        grid.setFixedHeight(grid.horizontalHeader().sizeHint().height() + grid.rowHeight(0) * min(len(rows), 4) + 12)
         for widget in (grid, self.remove):
             widget.setVisible(bool(pins))
         self.empty.setVisible(not pins)
+        grid.scrollToBottom()

@@ -1,6 +1,5 @@
 """A sweep's results: a heat map for two settings, or a line for one."""
 
-import math
 from dataclasses import replace
 
 import numpy as np
@@ -44,6 +43,7 @@ class SweepChart:
         plot.fill()
         rows = next((_(score.rows) for cell in sweep.cells for score in cell.scores), "")
         title = _("Median {rows} RMSE of {count} seed(s)").format(rows=rows, count=sweep.seeds)
+        title = f"{sweep.data.title[:24]}: {title}"
         plot.text(area.right(), 4 * magnify, title, _Align.AlignRight | _Align.AlignTop, palette.axes)
         plot.text(area.center().x(), area.bottom() + 30 * magnify, names[0], _CENTRED, palette.axes)
         plot.text(4, area.top() - 8 * magnify, [*names, _("RMSE")][1], _Align.AlignLeft, palette.axes)
@@ -63,9 +63,9 @@ class SweepChart:
             box, score = self.box(cell).adjusted(1, 1, -1, -1), cell.typical and cell.typical.score
             fill, ink, text = QColor(plot.palette.grid), plot.palette.curve, "×" * bool(cell.diverged)
             if score:
-                share = float(self._errors.share(max(score.rmse, 1e-100)))
+                share = float(self._errors.share(max(cell.median, 1e-100)))
                 fill = QColor(*(round(np.interp(share, np.linspace(0, 1, len(_HEAT)), channel)) for channel in _HEAT.T))
-                ink, text = "black" if share < 0.55 else "white", f"{score.rmse:.2g} {text}"
+                ink, text = "black" if share < 0.55 else "white", f"{cell.median:.2g} {text}"
             elif text and box.width() > plot.painter.fontMetrics().horizontalAdvance(_("diverged")) + 2:
                 text = _("diverged")
             plot.painter.fillRect(box, fill)
@@ -77,9 +77,7 @@ class SweepChart:
         for value, text in self._errors.ticks(area.height() / (30 * self.projection.magnify)):
             plot.rule(area.left(), (at := float(self.projection.row(value))), area.right(), at, palette.grid)
             plot.text(area.left() - 6, at, text, _Align.AlignRight | _Align.AlignVCenter)
-        medians = np.array(
-            [cell.typical.score.rmse if cell.typical and cell.typical.score else math.nan for cell in cells]
-        )
+        medians = np.array([cell.median for cell in cells])
         runs = np.array([(cell.place[0], score.rmse) for cell in cells for score in cell.scores]).reshape(-1, 2)
         plot.draw(runs[:, 0], runs[:, 1], Look(palette.labels, "ring", 3 * self.projection.magnify))
         for look in (Look(palette.training, "line", 1.5), Look(palette.training, "dot", 4 * self.projection.magnify)):

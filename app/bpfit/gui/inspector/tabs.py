@@ -12,7 +12,7 @@ from bpfit.gui.inspector.compare import ComparePage
 from bpfit.gui.inspector.network import NetworkPage
 from bpfit.gui.inspector.one_step import StepPage
 from bpfit.gui.tasks import Tasks
-from bpfit.gui.widgets import fix_width
+from bpfit.gui.widgets import boxed, button, column, describe, fix_width, row, scrolling
 from bpfit.i18n import _
 
 WIDTH = 420
@@ -25,6 +25,9 @@ class Inspector(QTabWidget):
         self.setAccessibleName(_("Inspector"))
         self.tabBar().setAccessibleName(_("Inspector"))
         self.tabBar().setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.close_button = button("×", lambda: None, role="link")
+        describe(self.close_button, _("Close the inspector"))
+        self.setCornerWidget(boxed(row(self.close_button, margins=(12, 8))))
         fix_width(self, WIDTH)
         self.hide()
 
@@ -34,7 +37,7 @@ class Inspector(QTabWidget):
         compare = ComparePage(self._experiment, self._tasks, self._exporter)
         compare.finished.connect(self._canvas.setFocus)
         for page, title in ((network, _("Network")), (step, _("One step")), (compare, _("Compare"))):
-            self.addTab(page, title)
+            self.addTab(scrolling(column(page)), title)  # for screens that are too short
         return network, step, compare
 
     def set_open(self, is_open: bool) -> None:

@@ -87,6 +87,8 @@ class DataEditor(QWidget):
         count = _("{count:,} points").format(count=len(data))
         self._size.setText(count)
         self.summary.setText(f"{data.source}, {count}" if data.source else count)
+        if not data.recipe and any(field.entry.hasFocus() for field in self.fields.values()):
+            self.finished.emit()  # or Qt would hand the focus to whatever comes next
         self._formula.setVisible(bool(data.recipe))
         self._points.setVisible(not data.recipe)
         self._to_formula.setVisible(not data.recipe)

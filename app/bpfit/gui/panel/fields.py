@@ -61,7 +61,8 @@ class Field(QWidget):
                 editor.style().polish(editor)
 
     def show_value(self, value: Any, why_unused: str = "") -> None:
-        if value != self._value or why_unused:
+        stale = self.problem.text() and not any(editor.hasFocus() for editor in self._editors)
+        if value != self._value or why_unused or stale:
             self._value = value
             self.revert()
         if bool(why_unused) == self.isEnabled() or why_unused:

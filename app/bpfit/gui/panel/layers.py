@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QEvent, QObject, Signal
+from PySide6.QtCore import QEvent, QObject, QTimer, Signal
 from PySide6.QtWidgets import QWidget
 
 from bpfit.core.errors import InputError
@@ -35,10 +35,10 @@ class Layers(QWidget):
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         """Many layers scroll in a list of their own, so that the training controls stay in sight."""
         if event.type() == QEvent.Type.LayoutRequest and isinstance(watched, QWidget):
-            most = (2.6 if self.screen().size().height() < 900 else 5.6) * (self.rows[0].entry.sizeHint().height() + 6)
-            self._list.setFixedHeight(
-                min(watched.heightForWidth(self.width()), round(most)) if self._experiment.settings.hidden else 0
-            )
+            rows = 3 if self.screen().size().height() < 900 else 6
+            most = rows * (self.rows[0].entry.sizeHint().height() + 6) - 6
+            most += sum(field.problem.heightForWidth(self.width()) + 3 for field in self.rows if field.problem.text())
+            self._list.setFixedHeight(max(min(watched.heightForWidth(self.width()), most), 0))
         return False
 
     def _row(self, index: int) -> SliderField:
@@ -63,6 +63,8 @@ class Layers(QWidget):
     def add(self) -> None:
         hidden = self._experiment.settings.hidden
         self._change(hidden=(*hidden, min(hidden[-1], 32) if hidden else 10))
+        bar = self._list.verticalScrollBar()
+        QTimer.singleShot(30, self, lambda: bar.setValue(bar.maximum()))
 
     def remove(self, index: int = -1) -> None:
         settings = self._experiment.settings

@@ -11,6 +11,7 @@ from bpfit.core.arrays import Floats
 from bpfit.core.thinning import thinned
 from bpfit.gui import charts, theme
 from bpfit.gui.experiment import Experiment
+from bpfit.gui.pins import Pin
 from bpfit.gui.widgets import column, label, row, tooltip
 from bpfit.i18n import _
 
@@ -41,15 +42,19 @@ class LossPlot(QWidget):
         self.setLayout(
             column(row(label(_("Loss"), "heading"), None, self._held_value, self._value), self._chart, spacing=0)
         )
+        self._rivals: tuple[Pin, ...] = ()
         self._pinned: list[tuple[Any, tuple[Floats, Floats]]] = []
         experiment.shown.connect(self._refresh)
         experiment.pinned.connect(self._refresh_pins)
+        experiment.changed.connect(self._refresh_pins)
         self._refresh()
 
     def _refresh_pins(self) -> None:
+        if (pins := self._experiment.rivals) == self._rivals:
+            return
+        self._rivals = pins
         for item, _curve in self._pinned:
             self._chart.removeItem(item)
-        pins = self._experiment.pins
         self._pinned = [
             (charts.line(self._chart, pin.colour, dashed=True), _logs(pin.fit.losses[:, 0])) for pin in pins
         ]
@@ -72,7 +77,7 @@ class LossPlot(QWidget):
         low, high = (math.floor(heights.min()), math.floor(heights.max()) + 1) if len(heights) else (-3, 0)
         last = frame.last if frame else self._experiment.settings.epochs
         self._chart.setRange(
-            xRange=(0, math.log10(max(last, 10, *(pin.fit.epoch for pin in self._experiment.pins)))),
+            xRange=(0, math.log10(max(last, 10, *(pin.fit.epoch for pin in self._experiment.rivals)))),
             yRange=(low, high),
             padding=0,
         )

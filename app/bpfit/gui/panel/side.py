@@ -1,6 +1,6 @@
 """The side panel: controls above, which scroll if they must, and results below."""
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QWidget
 
 from bpfit.gui.canvas.pencil import Pencil
@@ -28,12 +28,25 @@ class SidePanel(QWidget):
         self.settings = SettingsEditor(experiment)
         self.settings.finished.connect(self.finished)
         self.best_fit = BestFitBar(fitter)
+        experiment.changed.connect(self.best_fit.problem.hide)
         self.best_fit.finished.connect(self.finished)
         self.loss_plot, self.readouts = LossPlot(experiment), Readouts(experiment)
-        self.controls = scrolling(column(self.data, self.settings, None, spacing=14, margins=(12, 10)))
+        controls = column(self.data, self.settings, None, spacing=14, margins=(12, 10))
         results = column(self.best_fit, self.loss_plot, self.readouts, margins=(12, 8), grow=self.loss_plot)
-        layout = column(self.controls, rule(), results, spacing=0)
-        layout.setStretch(0, 2)
-        layout.setStretch(2, 1)
+        if self.screen().size().height() < 640:  # there is room for only one of the two, and the controls come first
+            self.loss_plot.setFixedHeight(120)
+            self.controls = scrolling(column(controls, rule(), results, spacing=0))
+            layout = column(self.controls)
+        else:
+            self.controls = scrolling(controls)
+            layout = column(self.controls, rule(), results, spacing=0)
+            layout.setStretch(0, 2)
+            layout.setStretch(2, 1)
         self.setLayout(layout)
+        self.settings.more.heading.clicked.connect(lambda: QTimer.singleShot(30, self, self._reveal_more))
         fix_width(self, WIDTH)
+
+    def _reveal_more(self) -> None:
+        more = self.settings.more
+        top = more.mapTo(self.controls.widget(), more.rect().topLeft()).y()  # type: ignore[arg-type]
+        self.controls.verticalScrollBar().setValue(0 if more.body.isHidden() else top - 10)
