@@ -30,7 +30,7 @@ ROBUST = {"hidden": 12, "scaling": "none", "learning_rate": 0.05, "epochs": 1000
 RECIPES: dict[str, tuple[Data, dict[str, Any]]] = {
     "original": (SINE, {"init": "uniform", "scaling": "none", "schedule": "constant", "learning_rate": 0.1}),
     "too-few-neurons": (SINE, {"hidden": 2}),
-    "rate-too-high": (SINE, {"learning_rate": 0.7, "schedule": "constant"}),
+    "rate-too-high": (SINE, {"learning_rate": 0.75, "schedule": "constant"}),
     "overfitting": (
         Recipe.of(samples=40, noise=0.3).data(),
         {"hidden": 40, "optimizer": "lm", "weight_decay": 0, "holdout": 0.3},

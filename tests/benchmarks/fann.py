@@ -62,7 +62,21 @@ def compare(data, hidden, activation="sigmoid"):
 if __name__ == "__main__":
     sine = read_sine()
     table("Network", "Activation", "BPFit, ns per sample", "FANN", "Ratio")
-    for layers in [(10,), (10, 10), (64, 64), (256, 256), (3,), (17,), (100,), (1000,), (7, 7, 7), (33, 33), (129, 65)]:
+    for layers in [
+        (10,),
+        (10, 10),
+        (64, 64),
+        (256, 256),
+        (3,),
+        (17,),
+        (100,),
+        (1000,),
+        (50,),
+        (16, 16),
+        (10, 10, 10),
+        (33, 33),
+        (129, 65),
+    ]:
         compare(sine, layers)
     for name in list(ACTIVATIONS)[1:]:
         compare(sine, (10,), name)

@@ -1,5 +1,6 @@
 import numpy as np
 
+from bpfit.core.data import Data
 from bpfit.core.settings import Settings
 
 
@@ -57,3 +58,9 @@ def test_the_best_epoch_is_one_click_away(user):
     assert len(user.window.panel.loss_plot.held_out.getData()[0]) == 520
     user.click(user.window.timeline.best)
     assert user.settle().epoch == losses[:, 1].argmin() < 520
+
+
+def test_cancelling_the_fit_of_new_data_trains_it_as_before(user):
+    user.window.fitter.load(Data.of(range(50), np.arange(50) ** 2))
+    user.click(user.window.panel.best_fit.button)
+    assert (user.settle().settings, user.experiment.fit.epoch) == (Settings.of(), 520)

@@ -26,7 +26,8 @@ def _explained(message: str, path: Path) -> Iterator[None]:
 def read_bytes(path: Path, limit: int) -> bytes:
     with _explained(_("Cannot read {path}: {reason}"), path), path.open("rb") as file:
         # Asking for the size first refuses a big file at once; a pipe has no size, so it is cut off instead.
-        if os.fstat(file.fileno()).st_size <= limit and len(content := file.read(limit + 1)) <= limit:
+        size = os.fstat(file.fileno()).st_size
+        if size <= limit and len(content := file.read(size or limit + 1)) <= limit:
             return content
     raise InputError(_("{name} is larger than the limit of {size:,} MB").format(name=path.name, size=limit // 10**6))
 

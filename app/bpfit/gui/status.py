@@ -26,8 +26,10 @@ class Status(QStatusBar):
         self._act: Callable[[], object] = lambda: None
         self._news, self.state = label(), label(role="dim")
         self._news.setMinimumWidth(1)
-        self.state.setContentsMargins(0, 2, 0, 2)  # as tall as a link, so that the canvas keeps its size
         self.link = button("", lambda: self._act(), role="link")
+        policy = self.link.sizePolicy()
+        policy.setRetainSizeWhenHidden(True)  # or the canvas would change its size with every link
+        self.link.setSizePolicy(policy)
         self._task, self._bar = label(), QProgressBar()
         self._bar.setFixedWidth(120)
         self._bar.setTextVisible(False)

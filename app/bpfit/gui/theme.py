@@ -1,7 +1,7 @@
 """Colours, widget styles and icons."""
 
 from PySide6.QtCore import QPointF, Qt
-from PySide6.QtGui import QColor, QIcon, QPainter, QPalette, QPen, QPixmap, QPolygonF
+from PySide6.QtGui import QColor, QFontInfo, QIcon, QPainter, QPalette, QPen, QPixmap, QPolygonF
 from PySide6.QtWidgets import QApplication
 
 from bpfit.resources import ASSETS
@@ -118,7 +118,7 @@ def apply(application: QApplication) -> None:
         palette.setColor(QPalette.ColorGroup.Disabled, each, QColor(DISABLED))
     application.setPalette(palette)
     font = application.font()  # left to itself, Qt may draw Chinese with a Japanese or a bold font
-    font.setFamilies([font.family(), "Microsoft YaHei UI", "PingFang SC", "Noto Sans CJK SC"])
+    font.setFamilies([QFontInfo(font).family(), "Microsoft YaHei UI", "PingFang SC", "Noto Sans CJK SC"])
     application.setFont(font)
     application.setStyleSheet(_STYLE)
     application.setWindowIcon(QIcon(str(ASSETS / "icon.svg")))

@@ -120,6 +120,7 @@ class Window(QMainWindow):
     def show_example(self, example: Example) -> None:
         fit, experiment = example.load(), self.experiment
         self.pencil.switch(False)
+        self.fitter.cancel()
         experiment.unpin(*(pin for pin in experiment.pins if pin.name in {each.rival for each in EXAMPLES}))
         experiment.restore(fit.data, fit.settings, epoch=0)
         experiment.play()

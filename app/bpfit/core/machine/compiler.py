@@ -9,6 +9,7 @@ from functools import lru_cache
 from typing import Any
 
 from llvmlite import binding, ir
+from numba.core.registry import cpu_target
 
 from bpfit.core.arrays import LANES
 from bpfit.core.formula import kinds
@@ -34,11 +35,10 @@ class Compiled:
 
     def __init__(self, function: Any) -> None:
         with _compiling:
-            binding.initialize_native_target()
-            binding.initialize_native_asmprinter()
-            machine = binding.Target.from_triple(binding.get_process_triple()).create_target_machine(
-                cpu=binding.get_host_cpu_name(), features=binding.get_host_cpu_features().flatten(), jit=True
-            )
+            # For the processor that numba compiles the kernels for, which NUMBA_CPU_NAME can change.
+            function.module.triple, cpu, features = cpu_target.target_context.codegen().magic_tuple()
+            target = binding.Target.from_triple(function.module.triple)
+            machine = target.create_target_machine(cpu=cpu, features=features, jit=True)
             module = binding.parse_assembly(str(function.module))
             passes = binding.create_new_module_pass_manager()
             passes.add_sroa_pass()  # local variables become registers

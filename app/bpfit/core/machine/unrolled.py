@@ -16,10 +16,10 @@ from bpfit.core.workspace import Workspace
 
 
 def pays(network: Network, updates: int) -> bool:
-    """Whether the network nearly fits in registers, and the run is long enough to repay compiling."""
+    """Whether the network nearly fits in registers, and the run is more than a moment's work."""
     inputs, *hidden, outputs = network.widths
-    small = 0 < sum(map(padded, hidden)) <= 5 * LANES and network.size <= 200 and inputs + outputs <= 4
-    return small and updates >= 400_000
+    small = 0 < sum(map(padded, hidden)) <= 6 * LANES and network.size <= 350 and inputs + outputs <= 4
+    return small and updates >= 50_000
 
 
 class _Table:
