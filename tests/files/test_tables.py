@@ -224,8 +224,11 @@ def test_limits(read, monkeypatch):
 def test_any_table_is_read_exactly(seed, rows, dialect, end, top):
     random, (separator, mark) = np.random.default_rng(seed), dialect
     values = random.normal(size=(rows, 3)) * 10.0 ** random.integers(-9, 9, 3)
-    values[2:][random.random(rows - 2) < 0.01, 2] = np.nan
-    lines = [separator.join(repr(value).replace(".", mark) for value in row) for row in values.tolist()]
+    values[2:][random.random(rows - 2) < 0.1, 2] = np.nan
+    gap = random.choice(["nan", "NA", "#N/A", ""])
+    lines = [
+        separator.join(repr(value).replace(".", mark).replace("nan", gap) for value in row) for row in values.tolist()
+    ]
     text = top.format(end) + end.join([separator.join("abc"), *lines])
     data = selection.to_data(reader.read_text(text, "text", reader.Hints()), [0], [2])
     assert np.array_equal(np.column_stack([data.x, data.y]), values[~np.isnan(values[:, 2])][:, ::2])

@@ -45,23 +45,20 @@ class _Scanner:
         self.source, self.shape = source, shape
         self.scan = Scan(np.empty((0, shape.width)), np.empty(0, np.intp))
         self.values, self.lines = [self.scan.values], [self.scan.lines]
-        self._numbers, self._dates = (
-            [at for at in shape.core if at not in shape.dates],
-            sorted(shape.dates & {*shape.core}),
-        )
-        marks = {shape.marks[column] for column in self._numbers}
-        self._regular = len(shape.core) + len(shape.labels) == shape.width and marks in ({POINT}, {COMMA})
+        self._numbers = [at for at in range(shape.width) if at not in shape.dates | shape.labels]
+        self._dates, marks = sorted(shape.dates), {shape.marks[column] for column in self._numbers}
+        self._regular = marks in ({POINT}, {COMMA})
         self._comma, self._count = marks == {COMMA}, 0
 
     def _quickly(self, lines: Sequence[Any]) -> Floats | None:
         if self.shape.core[0] and _SUMMARY_LINE.search("".join(f"\n{line[:12]}" for line in lines).lower()):
             return None
         read = self.source.quickly(lines, self.shape.width, self._numbers, self._dates, self._comma)
-        if read is None or not (np.abs(read) <= MAX_MAGNITUDE).all():
+        if read is None or (np.abs(read) > MAX_MAGNITUDE).any():
             return None
         values = np.full((len(lines), self.shape.width), np.nan)
         values[:, self._numbers + self._dates] = read
-        return values
+        return None if np.isnan(values[:, self.shape.core]).all(axis=1).any() else values
 
     def take(self, lines: Sequence[Any], first: int) -> None:
         if len(lines) <= 32 or not self._regular:

@@ -72,8 +72,9 @@ def default_columns(table: Table, x: Sequence[int] = (), y: Sequence[int] = ()) 
             free.remove(called[0])
     numbers = [at for at in free if not table.columns[at].is_date]
     spare = [at for at in free if table.columns[at].is_date and not (at - 1 in free and table.columns[at - 1].is_date)]
-    if numbers and (is_counter(table.values[:, numbers[0]]) or _folded(table.columns[numbers[0]].name) in _LABEL_NAMES):
-        spare.append(numbers.pop(0))
+    counter = [at for at in numbers[:1] if is_counter(table.values[:, at])]
+    spare += (labels := [at for at in numbers if at in counter or _folded(table.columns[at].name) in _LABEL_NAMES])
+    numbers = [at for at in numbers if at not in labels]
     open_axes = [axis for axis in chosen if not chosen[axis]]
     picked = sorted((numbers + spare)[: len(open_axes)], key=lambda at: (not table.columns[at].is_date, at))
     if len(picked) < len(open_axes):

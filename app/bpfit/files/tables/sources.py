@@ -4,6 +4,7 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import chain, islice, zip_longest
 from typing import Any, Protocol
 
@@ -161,30 +162,36 @@ class Text:
     def quickly(
         self, lines: Sequence[str], width: int, numbers: list[int], dates: list[int], comma: bool
     ) -> Floats | None:
-        text, spaces = "\n".join(lines), self.separator == SPACES
-        each = width if spaces else max(lines[0].count(self.separator), width - 1)
-        if (len(text.split()) if spaces else text.count(self.separator)) != each * len(lines) or "#" in text:
+        text, separator = "\n".join(lines), self.separator
+        if separator == SPACES:
+            regular = len(text.split()) == width * len(lines)
+        else:
+            each = max(lines[0].count(separator), width - 1)
+            regular = text.count(separator) == each * len(lines) and lines[0].rstrip(separator).count(separator) < width
+        if not regular or (comma and ("." in text or separator == ",")):
             return None
-        if not spaces and lines[0].rstrip(self.separator).count(self.separator) >= width:
+        text = text.replace(",", ".") if comma else text
+        values = self._load(text, numbers, dates)
+        if values is None:  # perhaps some cells are missing
+            edge = " \t" if separator == SPACES else separator
+            gap = "(?:NA|#?N/A|null)" + "?" * (separator != SPACES)
+            values = self._load(re.sub(rf"(?<![^{edge}\n]){gap}(?![^{edge}\n])", "nan", text), numbers, dates)
+        return values if values is not None and len(values) == len(lines) else None
+
+    def _load(self, text: str, numbers: list[int], dates: list[int]) -> Floats | None:
+        lines, delimiter = text.split("\n"), None if self.separator == SPACES else self.separator
+        has_zone = dates and re.search(r":\d\d(?:\.\d+)?(?:Z|[-+]\d)", lines[0])  # which numpy cannot read
+        if "#" in text or has_zone:
             return None
-        if comma and ("." in text or self.separator == ","):
-            return None
-        delimiter = None if spaces else self.separator
+        load = partial(np.loadtxt, lines, delimiter=delimiter, quotechar='"', ndmin=2)
         try:
-            values = np.loadtxt(
-                text.replace(",", ".").split("\n") if comma else lines,
-                delimiter=delimiter, usecols=numbers, quotechar='"', ndmin=2,
-            )  # fmt: skip
-            if dates:
-                if re.search(r":\d\d(?:\.\d+)?(?:Z|[-+]\d)", lines[0]):  # numpy has no time zones
-                    return None
-                moments = np.loadtxt(
-                    lines, "datetime64[us]", delimiter=delimiter, usecols=dates, quotechar='"', ndmin=2
-                )
-                values = np.column_stack([values, (moments - np.datetime64(0, "us")) / np.timedelta64(1, "D")])
+            values = load(usecols=numbers)
+            if not dates:
+                return values
+            moments: Any = load(usecols=dates, dtype="datetime64[us]")
         except ValueError:
             return None
-        return values if len(values) == len(lines) else None
+        return np.column_stack([values, (moments - np.datetime64(0, "us")) / np.timedelta64(1, "D")])
 
 
 class Sheet:
