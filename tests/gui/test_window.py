@@ -168,3 +168,8 @@ def test_closing_mid_run_is_clean(user):
     user.experiment.change(hidden=(256, 256), epochs=1_000_000)
     user.wait(lambda: user.experiment.running)
     assert user.window.close()
+
+
+def test_where_the_screen_allows_the_canvas_opens_at_its_actual_size(user):
+    user.window.resize(user.window.sizeHint())
+    assert user.window.canvas.size().toTuple() == (1000, 800)

@@ -2,7 +2,7 @@
 
 from functools import cached_property
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QTabWidget
 
 from bpfit.gui.canvas.widget import Canvas
@@ -39,6 +39,9 @@ class Inspector(QTabWidget):
         for page, title in ((network, _("Network")), (step, _("One step")), (compare, _("Compare"))):
             self.addTab(scrolling(column(page)), title)  # for screens that are too short
         return network, step, compare
+
+    def sizeHint(self) -> QSize:
+        return QSize(WIDTH, 0)  # the canvas alone sets the window's height
 
     def set_open(self, is_open: bool) -> None:
         self.setVisible(is_open and bool(self.pages))

@@ -1,6 +1,6 @@
 """The side panel: controls above, which scroll if they must, and results below."""
 
-from PySide6.QtCore import QTimer, Signal
+from PySide6.QtCore import QSize, QTimer, Signal
 from PySide6.QtWidgets import QWidget
 
 from bpfit.gui.canvas.pencil import Pencil
@@ -45,6 +45,9 @@ class SidePanel(QWidget):
         self.setLayout(layout)
         self.settings.more.heading.clicked.connect(lambda: QTimer.singleShot(30, self, self._reveal_more))
         fix_width(self, WIDTH)
+
+    def sizeHint(self) -> QSize:
+        return self.minimumSizeHint()  # the canvas alone sets the window's height
 
     def _reveal_more(self) -> None:
         more = self.settings.more
