@@ -1,4 +1,4 @@
-"""A long session of random actions. BPFIT_ACTIONS and BPFIT_SEED make it longer or different."""
+"""Random actions on the window. BPFIT_ACTIONS and BPFIT_SEED make them more, or different."""
 
 import os
 import random

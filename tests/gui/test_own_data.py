@@ -1,3 +1,5 @@
+import threading
+
 import numpy as np
 import pytest
 from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
@@ -100,3 +102,15 @@ def test_one_outlier_among_many_points_shows_on_canvas_and_strip(user):
     column, row = int(projection.column(0)), int(projection.row(1.5))
     assert user.pixels(user.window.canvas.grab().toImage())[row, column].tolist() == [0xFF, 0xFF, 0x55]
     assert [0xFF, 0xFF, 0x55] in user.pixels(user.window.residuals.grab().toImage())[24:30, column].tolist()
+
+
+def test_a_fit_never_shows_over_other_data(user):
+    experiment, shown = user.experiment, []
+    experiment.shown.connect(lambda: shown.append(experiment.fit and experiment.fit.data))
+    reported = threading.Event()
+    experiment._worker.reported.connect(lambda _frame: reported.set(), Qt.ConnectionType.DirectConnection)
+    experiment.load(Data.of([1, 2, 3], [1, 4, 9]))
+    assert reported.wait(30)  # its picture is now queued, and not yet received
+    experiment.load(second := Data.of([1, 2, 3], [3, 2, 1]))
+    user.settle()
+    assert set(shown) == {None, second}

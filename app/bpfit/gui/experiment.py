@@ -160,7 +160,7 @@ class Experiment(QObject):
         if self.setup.stored or self.obstacle:
             self._stop_at(END)
         # Another data set's curve would mean nothing here; edited points keep theirs until the next is ready.
-        if self.obstacle or (self.frame and self.setup.origin is not self._origin):
+        if self.obstacle or self.setup.origin is not self._origin:
             self.frame = None
             self._forget_reports()
         self._ask()
@@ -217,7 +217,7 @@ class Experiment(QObject):
     def step(self, epochs: int) -> None:
         # From the epoch asked for, so that no press of a held key is lost while the picture catches up.
         here = self._shown_epoch() if self.running or self._epoch == END else self._epoch
-        self.seek(min(max(0, here + epochs), END))
+        self.seek(max(0, min(here, self.frame.last if self.frame else here) + epochs))
 
     def set_pace(self, pace: float) -> None:
         self.pace = pace

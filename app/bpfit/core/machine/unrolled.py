@@ -32,7 +32,7 @@ class _Table:
         return Lanes.load(builder, builder.gep(self._pointer, [at]), 1)
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=16)  # each holds over a megabyte
 def compile_unrolled(network: Network, loss: str) -> Compiled:
     space = Workspace(network, block=1)
     layers = [SimpleNamespace(**dict(zip(layer.dtype.names, layer.item(), strict=True))) for layer in space.layers]
