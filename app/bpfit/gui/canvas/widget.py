@@ -102,7 +102,8 @@ class Canvas(QWidget):
             with QPainter(pixmap) as painter:
                 scene.paint_data(Plot(painter, projection, SCREEN, self.font()))
             self._backdrop = key, pixmap
-        with QPainter(self) as painter:
+        # Far from the data a network may overflow. Such values are simply not drawn.
+        with QPainter(self) as painter, np.errstate(all="ignore"):
             painter.drawPixmap(0, 0, self._backdrop[1])
             plot = Plot(painter, projection, SCREEN, self.font())
             if scene.data.is_curve:

@@ -103,7 +103,7 @@ class Diagram(QWidget):
         if not self.fit:
             return
         boxes = self.boxes()
-        with QPainter(self) as painter:
+        with QPainter(self) as painter, np.errstate(all="ignore"):
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             self._paint_edges(painter, self.fit, boxes)
             for layer, neurons in enumerate(boxes):
