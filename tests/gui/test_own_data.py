@@ -86,6 +86,9 @@ def test_drawing(user):
     user.drag(canvas, (280, 100), (440, 100), button=Button.RightButton)
     assert len(user.settle().data) == 2
     assert [len(user.do(command).data) for command in ("undo", "undo", "redo")] == [13, 2, 13]
+    user.click(user.window.panel.data.erase)
+    user.click(canvas, QPoint(650, 600))
+    assert [len(user.settle().data), len(user.do("undo").data)] == [12, 13]
     QApplication.clipboard().setText(CELLS)
     user.do("paste")
     user.do("undo")

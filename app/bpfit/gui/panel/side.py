@@ -44,6 +44,7 @@ class SidePanel(QWidget):
             layout.setStretch(2, 1)
         self.setLayout(layout)
         self.settings.more.heading.clicked.connect(lambda: QTimer.singleShot(30, self, self._reveal_more))
+        pencil.switched.connect(lambda: self.controls.verticalScrollBar().setValue(0))  # to its tools
         fix_width(self, WIDTH)
 
     def sizeHint(self) -> QSize:
