@@ -18,7 +18,7 @@ from bpfit.core.problem import remarks
 from bpfit.core.scores import Score, measure, scores
 from bpfit.core.settings import Settings
 from bpfit.core.training import Run
-from bpfit.files import disk, formats, opening, saved
+from bpfit.files import formats, opening, saved
 from bpfit.files.tables import reader, selection
 
 Columns = str | int | Sequence[str | int] | None
@@ -57,13 +57,10 @@ class Model(Fit):
         force: bool = False,
     ) -> list[Path]:
         """Write the files of `bpfit export`: "c", "python", "original" or "csv". Return their paths."""
-        files, note = formats.files(self, format, name, precision)
-        if not force:
-            disk.refuse_to_replace(Path(folder), files)
-        disk.write_files(Path(folder), files)
+        paths, note = formats.write(self, Path(folder), format, name, precision, force)
         if note:
             warnings.warn(note, stacklevel=2)
-        return [Path(folder, file) for file in files]
+        return paths
 
 
 def train(x: ArrayLike, y: ArrayLike, **settings: Any) -> Model:
@@ -106,13 +103,9 @@ def read_data(
     found = reader.read_file(Path(path), reader.Hints(sheet, decimal, None if table is None else str(table)))
 
     def indices(columns: Columns) -> list[int]:
-        wanted = (
-            []
-            if columns is None
-            else columns
-            if isinstance(columns, Iterable) and not isinstance(columns, str)
-            else [columns]
-        )
+        if columns is None:
+            return []
+        wanted = columns if isinstance(columns, Iterable) and not isinstance(columns, str) else [columns]
         return [selection.column_index(found, column) for column in wanted]
 
     return selection.to_data(found, indices(x), indices(y))

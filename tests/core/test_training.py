@@ -20,7 +20,7 @@ def on_the_formula(**settings):
 def test_the_default_experiment_is_the_originals():
     fit = Run(SINE, Settings.of()).finish()
     assert SINE.x == pytest.approx(-2 * np.pi + np.arange(900) * 4 * np.pi / 900)
-    assert SINE.grid() == pytest.approx(SINE.x[::3])
+    assert SINE.recipe.prediction_points()[0] == pytest.approx(SINE.x[::3])
     assert (str(fit.network), fit.learning_rate, fit.epoch, fit.ending) == ("1-10-1", 0.1, 520, Ending.DONE)
 
 

@@ -48,7 +48,7 @@ def test_axes_and_points_are_at_the_originals_pixels(user):
             tuple(colour) for colour in pixels[np.rint(400 - 200 * y).astype(int), np.rint(500 + 75 * x).astype(int)]
         }
 
-    x, y, grid = fit.data.x, fit.data.y, fit.data.grid()
+    x, y, grid = fit.data.x, fit.data.y, fit.data.recipe.prediction_points()[0]
     clear = abs(y - fit.predict(x)) > 0.1
     assert colours(x[clear], y[clear]) == {(0xFF, 0xFF, 0x55)}
     assert colours(grid, fit.predict(grid)) == {(0xAA, 0, 0)}

@@ -66,13 +66,10 @@ def predict(options: Namespace) -> int:
 
 def export(options: Namespace) -> int:
     fit = opening.open_fit(options.fit, options.activation)
-    files, note = formats.files(fit, options.format, options.name, options.precision)
-    if not options.force:
-        disk.refuse_to_replace(options.out, files)
-    disk.write_files(options.out, files)
+    paths, note = formats.write(fit, options.out, options.format, options.name, options.precision, options.force)
     if note:
         print(note, file=sys.stderr)
-    print(*(options.out / name for name in files), sep="\n")
+    print(*paths, sep="\n")
     return 0
 
 

@@ -16,7 +16,6 @@ from bpfit.core.options import Option, OptionError, Options, as_text, real, whol
 from bpfit.i18n import N_, _
 
 MAX_ROWS, MAX_COLUMNS, MAX_MAGNITUDE = 10_000_000, 1024, 1e100
-PREDICTION_POINTS = 300
 
 
 def _read_curve(value: Any) -> str:
@@ -51,7 +50,7 @@ class Recipe(Options):
     ] = 0.0
     predictions: Annotated[
         int, Option(N_("Predictions"), N_("How many red prediction points to show."), whole(2, 10_000))
-    ] = PREDICTION_POINTS
+    ] = 300
 
     @model_validator(mode="after")
     def _ascend(self) -> Self:
@@ -69,6 +68,9 @@ class Recipe(Options):
         y = evaluate(kinds.curve(self.formula), x=x)
         defined = np.abs(y) <= MAX_MAGNITUDE
         return x[defined], y[defined]
+
+    def prediction_points(self) -> tuple[Floats, Floats]:
+        return self.exact(self.predictions)
 
     def data(self) -> "Data":
         x, y = self.exact(self.samples)
@@ -184,9 +186,6 @@ class Data:
                 problem = _("{name} is constant (always {value:g}), so there is no curve to fit")
                 raise InputError(problem.format(name=name, value=low))
 
-    def grid(self, log: bool = False) -> Floats:
-        """The x of the prediction points, for data with one input."""
-        if self.recipe:
-            return self.recipe.exact(self.recipe.predictions)[0]
-        low, high = self.x_range[:, 0]
-        return np.asarray((np.geomspace if log else np.linspace)(low, high, PREDICTION_POINTS))
+    def across(self, count: int, log: bool) -> Floats:
+        """Rows of x from the lowest to the highest, evenly spaced on a linear or a log axis."""
+        return np.asarray((np.geomspace if log else np.linspace)(self.x_range[0], self.x_range[1], count))

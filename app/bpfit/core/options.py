@@ -85,7 +85,7 @@ def as_text(value: object) -> str:
     return repr(float(value)).removesuffix(".0") if isinstance(value, float) else str(value)
 
 
-def _refusal(expected: str, value: object) -> InputError:
+def refusal(expected: str, value: object) -> InputError:
     return InputError(_("Expected {expected}, not “{value}”").format(expected=expected, value=as_text(value)[:40]))
 
 
@@ -101,7 +101,7 @@ def whole(low: int, high: int) -> Callable[[Any], int]:
     def read(value: Any) -> int:
         number = _as_number(value)
         if not (low <= number <= high and number.is_integer()):
-            raise _refusal(_("a whole number from {low:,} to {high:,}").format(low=low, high=high), value)
+            raise refusal(_("a whole number from {low:,} to {high:,}").format(low=low, high=high), value)
         return int(number)
 
     return read
@@ -113,7 +113,7 @@ def real(expected: str, accepts: Callable[[float], bool], auto: bool = False) ->
             return AUTO
         number = _as_number(value)
         if not (math.isfinite(number) and accepts(number)):
-            raise _refusal(_(expected), value)
+            raise refusal(_(expected), value)
         return number
 
     return read
@@ -122,7 +122,7 @@ def real(expected: str, accepts: Callable[[float], bool], auto: bool = False) ->
 def choice(label: str, help: str, *names: str) -> Option:
     def read(value: Any) -> str:
         if (name := str(value).strip().lower()) not in names:
-            raise _refusal(" / ".join(names), value)
+            raise refusal(" / ".join(names), value)
         return name
 
     return Option(label, help, read, names)
@@ -131,5 +131,5 @@ def choice(label: str, help: str, *names: str) -> Option:
 def switch(value: Any) -> bool:
     word = str(value).strip().lower() if isinstance(value, str | int | np.bool_) else ""
     if word not in ("true", "on", "1", "false", "off", "0"):
-        raise _refusal("on / off", value)
+        raise refusal("on / off", value)
     return word in ("true", "on", "1")

@@ -73,7 +73,7 @@ def measure(fit: Fit, most: int | None = None, pulse: Callable[[], None] = lambd
     training, held = split(data, fit.settings.holdout)
     parts = [part(TRAINING, data.inputs, data.outputs, training), part(HELD_OUT, data.inputs, data.outputs, held)]
     if data.recipe:
-        x, y = data.recipe.exact(data.recipe.predictions)
+        x, y = data.recipe.prediction_points()
         parts.append(part(FORMULA, x[:, None], y[:, None], np.arange(len(x))))
     return [part for part in parts if part.out_of]
 

@@ -10,7 +10,7 @@ import sys
 from pathlib import Path
 
 from bpfit.core.errors import InputError
-from bpfit.files import disk
+from bpfit.files import disk, opening
 from bpfit.resources import ASSETS
 
 _SHORTCUT_SCRIPT = (
@@ -76,7 +76,7 @@ def _set_file_types(command: str) -> None:
         import winreg
 
         with winreg.CreateKey(winreg.HKEY_CURRENT_USER, r"Software\Classes") as classes:
-            for suffix in (".bpfit", ".csv", ".tsv", ".txt", ".dat", ".xlsx", ".xls", ".ods"):
+            for suffix in opening.SUFFIXES:
                 with winreg.CreateKey(classes, rf"{suffix}\OpenWithProgids") as key:
                     winreg.SetValueEx(key, "BPFit.File", 0, winreg.REG_SZ, "")
                     if not command:

@@ -9,6 +9,9 @@ from bpfit.files import export, original, saved
 from bpfit.files.tables import reader, selection
 from bpfit.i18n import _
 
+SUFFIXES = (".csv", ".tsv", ".txt", ".dat", ".xlsx", ".xls", ".ods", saved.SUFFIX)
+"""Those that file dialogs and "Open with" offer. Any other can be opened too."""
+
 
 def is_original(path: Path) -> bool:
     return path.name.lower() in (original.WEIGHTS, original.BIAS)

@@ -170,7 +170,8 @@ class Experiment(QObject):
 
     def as_pin(self, fit: Fit, name: str) -> Pin:
         """Of the run shown, or of one from a file."""
-        frame = self.frame if self.frame and self.frame.fit is fit else None
+        latest = self.frame  # read once: a report calls this from its own thread
+        frame = latest if latest and latest.fit is fit else None
         seconds = frame.seconds if frame and not frame.request.stored else math.nan
         score = headline(frame.scores if frame else scores(fit, measure(fit, most=20_000)))
         return Pin(

@@ -37,7 +37,7 @@ class Importer(QObject):
 
     def choose(self) -> None:
         kinds = _("Data and fits ({patterns});;All files (*)").format(
-            patterns="*.csv *.tsv *.txt *.dat *.xlsx *.xls *.ods *.bpfit"
+            patterns=" ".join(f"*{suffix}" for suffix in opening.SUFFIXES)
         )
         if name := QFileDialog.getOpenFileName(self._window, _("Open"), str(preferences.last_folder()), kinds)[0]:
             self.open(Path(name))

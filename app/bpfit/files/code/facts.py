@@ -65,8 +65,7 @@ def description(fit: Fit) -> list[str]:
 def probes(fit: Fit, count: int) -> Floats:
     """Rows of x all over the valid range: a grid for one input, or else points between rows of the data."""
     if len(fit.data.x_names) == 1:
-        low, high = fit.data.x_range
-        return np.asarray((np.geomspace if fit.x_scale.log else np.linspace)(low, high, count))
+        return fit.data.across(count, fit.x_scale.log)
     random = np.random.default_rng(0)
     first, second = fit.data.inputs[random.integers(len(fit.data), size=(2, count))]
     return np.asarray(first + random.random((count, 1)) * (second - first))

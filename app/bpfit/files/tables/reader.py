@@ -10,7 +10,7 @@ import charset_normalizer
 
 from bpfit.core.data import MAX_ROWS
 from bpfit.core.errors import AmbiguityError, InputError
-from bpfit.core.options import OptionError
+from bpfit.core.options import OptionError, refusal
 from bpfit.files import disk
 from bpfit.files.tables.shape import COMMA, POINT, NoTableError
 from bpfit.files.tables.sources import HEAD, Text
@@ -32,9 +32,7 @@ class Hints:
 
     def __post_init__(self) -> None:
         if self.decimal not in (None, POINT, COMMA):
-            raise OptionError(
-                "decimal", _("Expected {expected}, not “{value}”").format(expected="point / comma", value=self.decimal)
-            )
+            raise OptionError("decimal", str(refusal("point / comma", self.decimal)))
 
 
 @contextmanager

@@ -71,7 +71,8 @@ class Scene:
         # What the network does beyond the data is a guess, and the original's picture leaves it out.
         if plot.projection.view != CLASSIC or not self.data.recipe:
             plot.draw(x, np.where((x < low) | (x > high), y, np.nan), faint)
-        x = fit.data.grid() if look.shape == "dot" else np.unique(np.clip(x, low, high))
+        recipe = self.data.recipe
+        x = recipe.prediction_points()[0] if recipe and look.shape == "dot" else np.unique(np.clip(x, low, high))
         plot.draw(x, curve(fit, x), look)
 
     def legend(self, plot: Plot) -> list[tuple[str, Look]]:

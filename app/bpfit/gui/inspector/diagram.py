@@ -42,7 +42,7 @@ def responses(fit: Fit) -> list[Layer]:
     """Across the range of x; with several inputs, on rows in order of the first."""
     data = fit.data
     if len(data.x_names) == 1:
-        return dissect(fit, (np.geomspace if fit.x_scale.log else np.linspace)(data.x_range[0], data.x_range[1], 65))
+        return dissect(fit, data.across(65, fit.x_scale.log))
     rows = data.inputs[:: len(data) // 65 + 1]
     return dissect(fit, rows[np.argsort(rows[:, 0])])
 
