@@ -43,7 +43,7 @@ def main(arguments: list[str]) -> int:
         set_up("")
         return subprocess.call([str(PYTHON), "-m", "bpfit", *arguments])
     set_up("[test]")
-    probe = [str(PYTHON), "-c", "from bpfit.gui.system import obstacle; print(obstacle(), end='')"]
+    probe = [str(PYTHON), "-c", "from bpfit.gui.startup.system import obstacle; print(obstacle(), end='')"]
     obstacle = subprocess.check_output(probe, env=os.environ | {"QT_QPA_PLATFORM": "offscreen"}, text=True)
     without_window = ["-p", "no:pytest-qt", "--ignore", "tests/gui"] if obstacle and "CI" not in os.environ else []
     status = subprocess.call([str(PYTHON), "-m", "pytest", *without_window, *arguments[1:]], cwd=ROOT)

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from bpfit.core.data import Data
 from bpfit.core.formula.functions import ACTIVATIONS
 from bpfit.core.settings import Settings
-from bpfit.core.training import Run
+from bpfit.core.training.run import Run
 
 TYPED = ["z*sigmoid(2z)", "sign(z)*|z|^1.5/(1+z²)", "atan(z) - -cos(z)/(2-step(-z))", "huber(z)+min(z,1)-(z-lg(2+z^2))"]
 NAMES = ["t", "=1+1", "<b>", "*/ int x; /*", "温度 ??/", 'a\n"""\\', "coding: rot13\u202e"]

@@ -71,7 +71,7 @@ def test_the_launcher_comes_and_goes(run, tmp_path, monkeypatch):
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux lacks libraries")
 def test_missing_system_libraries_are_named(run, monkeypatch):
-    from bpfit.gui import system
+    from bpfit.gui.startup import system
 
     monkeypatch.setenv("QT_QPA_PLATFORM", "xcb")
     monkeypatch.setattr(system, "_load_error", lambda name: "absent" * ("cursor" in str(name) or "qxcb" in str(name)))

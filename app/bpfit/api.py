@@ -9,16 +9,15 @@ from typing import Any, Self
 
 from numpy.typing import ArrayLike
 
-from bpfit.core.best_fit.search import Choice, best_fit
+from bpfit.core.best_fit.choice import Choice
 from bpfit.core.data import Data
-from bpfit.core.diagnosis import ENOUGH_ROWS, Advice, diagnose
 from bpfit.core.errors import DivergedError, InputError
-from bpfit.core.model import Ending, Fit
-from bpfit.core.problem import remarks
+from bpfit.core.explain.diagnosis import ENOUGH_ROWS, Advice, diagnose
+from bpfit.core.fit import Ending, Fit
 from bpfit.core.scores import Score, measure, scores
 from bpfit.core.settings import Settings
-from bpfit.core.training import Run
-from bpfit.files import formats, opening, saved
+from bpfit.core.training.problem import remarks
+from bpfit.files import disk, formats, opening, saved
 from bpfit.files.tables import reader, selection
 
 Columns = str | int | Sequence[str | int] | None
@@ -45,7 +44,7 @@ class Model(Fit):
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write a .bpfit file, which `load` and the window open."""
-        saved.save(self, Path(path))
+        saved.save(self, disk.user_path(path))
 
     def export(
         self,
@@ -57,7 +56,7 @@ class Model(Fit):
         force: bool = False,
     ) -> list[Path]:
         """Write the files of `bpfit export`: "c", "python", "original" or "csv". Return their paths."""
-        paths, note = formats.write(self, Path(folder), format, name, precision, force)
+        paths, note = formats.write(self, disk.user_path(folder), format, name, precision, force)
         if note:
             warnings.warn(note, stacklevel=2)
         return paths
@@ -65,6 +64,8 @@ class Model(Fit):
 
 def train(x: ArrayLike, y: ArrayLike, **settings: Any) -> Model:
     """Train a network with the settings given, by keyword. x and y have shape (n,) or (n, columns)."""
+    from bpfit.core.training.run import Run  # only training needs numba: saved fits open and predict without it
+
     chosen, data = Settings.of(**settings), Data.of(x, y)
     model = Model._of(Run(data, chosen).finish())
     if model.ending is Ending.DIVERGED:
@@ -80,6 +81,8 @@ def fit(x: ArrayLike, y: ArrayLike, tolerance: float | str | None = None) -> Mod
     With a tolerance, in y's units or as text such as "0.5%", choose the smallest network whose largest error is
     within it, and raise ValueError if none is found.
     """
+    from bpfit.core.best_fit.search import best_fit
+
     choice = best_fit(Data.of(x, y), tolerance)
     if not choice.met:
         raise InputError(choice.describe())
@@ -100,7 +103,7 @@ def read_data(
     x and y are each a column's name or its index from 0, or a list of those. The keywords choose a sheet by name,
     the decimal mark ("point" or "comma") and one of several tables (from 1, or "all").
     """
-    found = reader.read_file(Path(path), reader.Hints(sheet, decimal, None if table is None else str(table)))
+    found = reader.read_file(disk.user_path(path), reader.Hints(sheet, decimal, None if table is None else str(table)))
 
     def indices(columns: Columns) -> list[int]:
         if columns is None:
@@ -113,4 +116,4 @@ def read_data(
 
 def load(path: str | PathLike[str], activation: str | None = None) -> Model:
     """Open a .bpfit file, or the original's weights.txt (sigmoid, unless `activation` says otherwise)."""
-    return Model._of(opening.open_fit(Path(path), activation))
+    return Model._of(opening.open_fit(disk.user_path(path), activation))

@@ -6,7 +6,7 @@ import numpy as np
 
 from bpfit.core.data import Data, Recipe
 from bpfit.core.settings import Settings
-from bpfit.core.training import Run
+from bpfit.core.training.run import Run
 from bpfit.files import saved
 from bpfit.files.examples import FOLDER
 

@@ -6,8 +6,8 @@ from collections.abc import Callable
 
 from PySide6.QtCore import QEventLoop, QTimer
 
-from bpfit.gui.application import Application
 from bpfit.gui.inspector.diagram import Part
+from bpfit.gui.startup.application import Application
 from bpfit.resources import ASSETS
 
 

@@ -8,7 +8,7 @@ from time import perf_counter
 import numpy as np
 from PySide6.QtCore import QEvent, QEventLoop, QObject, Qt, QTimer
 
-from bpfit.gui.application import Application
+from bpfit.gui.startup.application import Application
 
 
 class Watch(QObject):

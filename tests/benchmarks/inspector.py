@@ -8,7 +8,7 @@ from timing import best_of, row, table
 
 from bpfit.core.data import Recipe
 from bpfit.core.settings import Settings
-from bpfit.core.sweep import Sweep
+from bpfit.core.training.sweep import Sweep
 
 
 def scrub(window, page):

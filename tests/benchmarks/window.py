@@ -5,7 +5,7 @@ import math
 from driving import hand, open_window, settle, wait, watching
 from timing import row, seconds, table
 
-from bpfit.core.model import Ending
+from bpfit.core.fit import Ending
 
 
 def drag_the_rate(window):

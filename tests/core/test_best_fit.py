@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 import bpfit
-from bpfit.core import parallel
 from bpfit.core.best_fit.search import best_fit
 from bpfit.core.data import Data
 from bpfit.core.errors import Cancelled
+from bpfit.core.training import parallel
 
 
 def noisy(curve, x, noise, seed=0):

@@ -3,10 +3,10 @@ import pytest
 
 import bpfit
 from bpfit.core.data import Data, Recipe
-from bpfit.core.diagnosis import diagnose
+from bpfit.core.explain.diagnosis import diagnose
 from bpfit.core.scores import measure, scores
 from bpfit.core.settings import Settings
-from bpfit.core.training import Run
+from bpfit.core.training.run import Run
 
 SINE = Recipe().data()
 

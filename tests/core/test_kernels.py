@@ -3,11 +3,11 @@ import pytest
 
 import reference
 from bpfit.core.data import Data
-from bpfit.core.descent import Descent
+from bpfit.core.engine.machine import unrolled
 from bpfit.core.formula.functions import ACTIVATIONS, LOSSES
-from bpfit.core.machine import unrolled
-from bpfit.core.problem import Problem
 from bpfit.core.settings import Settings
+from bpfit.core.training.descent import Descent
+from bpfit.core.training.problem import Problem
 
 
 def descend(x, y, start=None, **values):

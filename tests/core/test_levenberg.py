@@ -3,10 +3,10 @@ import pytest
 
 import bpfit
 import reference
-from bpfit.core.curvature import Curvature
 from bpfit.core.data import Recipe
-from bpfit.core.levenberg import _drive
 from bpfit.core.network import Network
+from bpfit.core.training.curvature import Curvature
+from bpfit.core.training.levenberg import _drive
 
 SINE = Recipe().data()
 

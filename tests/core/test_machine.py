@@ -8,11 +8,11 @@ import numpy as np
 import pytest
 
 from bpfit.core.arrays import padded
+from bpfit.core.engine.machine.compiler import compile_activation
 from bpfit.core.formula import kinds
 from bpfit.core.formula.calculus import evaluate_with_slope
 from bpfit.core.formula.functions import FUNCTIONS
 from bpfit.core.formula.parser import parse
-from bpfit.core.machine.compiler import compile_activation
 
 RANDOM = np.random.default_rng(0)
 ANY_SIZE = 10 ** RANDOM.uniform(-290, 290, 300)
@@ -83,7 +83,7 @@ def test_a_cusp_has_slope_zero(compiled):
 
 def test_a_damaged_or_unwritable_cache_only_costs_a_recompile(tmp_path):
     script = (
-        "import numpy; from bpfit.core import kernels, network, workspace;"
+        "import numpy; from bpfit.core import network; from bpfit.core.engine import kernels, workspace;"
         "y = workspace.Workspace(network.Network((1, 1), ())).predict([2, 1], numpy.array([[5]]));"
         "print(y.item(), len(kernels.predict.stats.cache_hits))"
     )

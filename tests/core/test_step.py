@@ -4,12 +4,12 @@ import pytest
 from hypothesis import given
 
 import reference
-from bpfit.core import walkthrough
-from bpfit.core.anatomy import contributions
 from bpfit.core.data import Recipe
+from bpfit.core.explain import walkthrough
+from bpfit.core.explain.neurons import contributions
+from bpfit.core.explain.step import take_step
 from bpfit.core.settings import Settings
-from bpfit.core.step import take_step
-from bpfit.core.training import Run
+from bpfit.core.training.run import Run
 from fits import fits
 
 DATA = Recipe.of(samples=7).data()

@@ -3,12 +3,11 @@ import pytest
 
 import bpfit
 from bpfit.core.data import Recipe
+from bpfit.core.fit import Ending
 from bpfit.core.formula.functions import ACTIVATIONS
-from bpfit.core.model import Ending
-from bpfit.core.problem import split
 from bpfit.core.scores import scores
 from bpfit.core.settings import Settings
-from bpfit.core.training import Run
+from bpfit.core.training.run import Run
 
 SINE = Recipe().data()
 
@@ -97,7 +96,7 @@ def test_a_diverged_run_stops_with_finite_weights(rate):
 
 
 def test_held_out_rows_shape_neither_scaling_nor_weights():
-    training, held = split(SINE, 0.25)
+    training, held = SINE.rows(0.25).training, SINE.rows(0.25).held_out
     spoilt = SINE.y.copy()
     spoilt[held] += 100
     clean, dirty = (bpfit.train(SINE.x, y, holdout=0.25, epochs=5) for y in (SINE.y, spoilt))

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from bpfit.core.anatomy import dissect
+from bpfit.core.explain.neurons import dissect
+from bpfit.core.explain.step import take_step
 from bpfit.core.scores import best_epoch, rms, scores
-from bpfit.core.step import take_step
-from bpfit.core.training import Run
+from bpfit.core.training.run import Run
 from bpfit.files.examples import EXAMPLES
 
 BY_NAME = {example.name: example for example in EXAMPLES}

@@ -6,8 +6,9 @@ from PySide6.QtCore import QPoint, QSettings, QSize, Qt
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QApplication, QMessageBox
 
-from bpfit.gui import preferences, theme
-from bpfit.gui.window import Window
+from bpfit.gui import preferences
+from bpfit.gui.toolkit import theme
+from bpfit.gui.window.main import Window
 
 
 class User:

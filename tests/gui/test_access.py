@@ -15,8 +15,10 @@ from PySide6.QtWidgets import (
 )
 
 from bpfit import i18n
-from bpfit.gui import help, language, mishaps
-from bpfit.gui.widgets import Choice
+from bpfit.gui import language
+from bpfit.gui.startup import error_log
+from bpfit.gui.toolkit.widgets import Choice
+from bpfit.gui.window import help
 
 
 def unfold(user):
@@ -93,7 +95,7 @@ def test_an_unexpected_error_is_logged_and_the_points_survive(user, tmp_path):
     user.do("draw")
     user.click(user.window.canvas, QPoint(500, 100))
     points = user.settle().data
-    mishaps.report(ZeroDivisionError("out of the blue"), user.window)
+    error_log.report(ZeroDivisionError("out of the blue"), user.window)
     assert str(tmp_path / "own/errors.log") in user.window.status.text
     assert "out of the blue" in (tmp_path / "own/errors.log").read_text(encoding="utf-8")
     user.wait(lambda: list(tmp_path.glob("own/unsaved/*.bpfit")))

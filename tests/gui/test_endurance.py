@@ -9,8 +9,8 @@ import numpy as np
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QApplication, QDialog
 
-from bpfit.core.training import Run
-from bpfit.gui.application import collect_garbage
+from bpfit.core.training.run import Run
+from bpfit.gui.startup.application import collect_garbage
 
 ACTIONS, SEED = int(os.environ.get("BPFIT_ACTIONS", 300)), int(os.environ.get("BPFIT_SEED", 0))
 NEEDS_A_PERSON = ("open", "save", "save_as", "export_folder", "quit", "language")

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QApplication
 
 import bpfit
 from bpfit import cli
-from bpfit.core.model import Ending
+from bpfit.core.fit import Ending
 from bpfit.core.settings import Settings
 from bpfit.gui import preferences
 from bpfit.gui.canvas.view import CLASSIC

@@ -20,7 +20,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         options = parser.parse(sys.argv[1:] if arguments is None else arguments)
         if options.command is None:
-            from bpfit.gui import launch
+            from bpfit.gui.startup import launch
 
             return launch.main(options.file)
         from bpfit.cli import commands

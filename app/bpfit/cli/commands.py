@@ -4,11 +4,10 @@ import sys
 from argparse import Namespace
 
 from bpfit.cli import inputs, outputs
-from bpfit.core.best_fit.search import Choice, best_fit
-from bpfit.core.model import Ending, Fit
-from bpfit.core.problem import remarks
-from bpfit.core.sweep import Sweep
-from bpfit.core.training import Run
+from bpfit.core.best_fit.choice import Choice
+from bpfit.core.fit import Ending, Fit
+from bpfit.core.training.problem import remarks
+from bpfit.core.training.sweep import Sweep
 from bpfit.files import disk, formats, launcher, numbers, opening, report
 from bpfit.files import export as export_folder
 
@@ -29,6 +28,8 @@ def _deliver(fit: Fit, options: Namespace, choice: Choice | None = None) -> int:
 
 
 def train(options: Namespace) -> int:
+    from bpfit.core.training.run import Run  # only training needs numba: saved fits open and predict without it
+
     settings, data = inputs.settings(options), inputs.data(options)
     _check_out(options)
     with outputs.progress_bar("training") as progress:
@@ -37,6 +38,8 @@ def train(options: Namespace) -> int:
 
 
 def fit(options: Namespace) -> int:
+    from bpfit.core.best_fit.search import best_fit
+
     data = inputs.data(options)
     _check_out(options)
     with outputs.progress_bar("searching") as progress:
@@ -82,6 +85,6 @@ def install_launcher(options: Namespace) -> int:
 
 
 def self_check(options: Namespace) -> int:
-    from bpfit.gui import launch
+    from bpfit.gui.startup import launch
 
     return launch.check(options.picture)

@@ -11,12 +11,12 @@ from pydantic_core import to_json
 from tqdm import tqdm
 
 from bpfit.cli.parser import flag
-from bpfit.core.best_fit.search import Choice
-from bpfit.core.diagnosis import diagnose
-from bpfit.core.model import Fit
+from bpfit.core.best_fit.choice import Choice
+from bpfit.core.explain.diagnosis import diagnose
+from bpfit.core.fit import Fit
 from bpfit.core.options import as_text
-from bpfit.core.problem import remarks
 from bpfit.core.scores import best_epoch, measure, scores
+from bpfit.core.training.problem import remarks
 
 _CHOICE_FIGURES = ("unseen_rmse", "tolerance", "met", "on_rows", "between_rows")
 

@@ -3,12 +3,12 @@
 import argparse
 import re
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
 import bpfit
 from bpfit.core.options import as_text, switch
 from bpfit.core.settings import Settings
+from bpfit.files.disk import user_path
 
 
 class _Parser(argparse.ArgumentParser):
@@ -24,7 +24,7 @@ def flag(name: str) -> str:
 
 def _add_data(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("data", "Without any, the data is 900 points of sin(x).")
-    group.add_argument("file", nargs="?", type=Path, metavar="FILE", help="a table in text, or a workbook")
+    group.add_argument("file", nargs="?", type=user_path, metavar="FILE", help="a table in text, or a workbook")
     for axis in "xy":
         help = f"its column(s) for {axis}: names, or positions from 1"
         group.add_argument(f"--{axis}", nargs="+", action="extend", metavar="COL", help=help)
@@ -50,12 +50,12 @@ def _add_settings(parser: argparse.ArgumentParser) -> None:
 
 
 def _add_fit(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("fit", type=Path, metavar="FIT.bpfit", help="or the original's weights.txt")
+    parser.add_argument("fit", type=user_path, metavar="FIT.bpfit", help="or the original's weights.txt")
     parser.add_argument("--activation", metavar="V", help="for weights.txt (default: sigmoid)")
 
 
 def _add_out(parser: argparse.ArgumentParser, required: bool = False) -> None:
-    parser.add_argument("--out", type=Path, metavar="DIR", required=required, help="the folder to export to")
+    parser.add_argument("--out", type=user_path, metavar="DIR", required=required, help="the folder to export to")
     parser.add_argument("--force", action="store_true", help="replace files that are in that folder")
 
 
@@ -107,7 +107,7 @@ def _commands() -> tuple[argparse.ArgumentParser, Sequence[str]]:
     launcher.add_argument("--remove", action="store_true", help="take it off again")
 
     check = command("self-check", "check this installation's window, and save a picture of it")
-    check.add_argument("picture", type=Path, metavar="PICTURE.png")
+    check.add_argument("picture", type=user_path, metavar="PICTURE.png")
     return parser, list(commands.choices)
 
 
@@ -115,7 +115,7 @@ def parse(arguments: Sequence[str]) -> argparse.Namespace:
     if not arguments:
         return argparse.Namespace(command=None, file=None)
     parser, commands = _commands()
-    file = Path(arguments[0])
+    file = user_path(arguments[0])
     if len(arguments) == 1 and arguments[0] not in commands and (file.suffix or file.is_file()):
         return argparse.Namespace(command=None, file=file)
     return parser.parse_args(arguments)

@@ -9,10 +9,12 @@ from numpy.typing import ArrayLike
 from pydantic import model_validator
 
 from bpfit.core.arrays import Floats
+from bpfit.core.caching import cached_while_alive
 from bpfit.core.errors import InputError
 from bpfit.core.formula import kinds
 from bpfit.core.formula.calculus import evaluate
 from bpfit.core.options import Option, OptionError, Options, as_text, real, whole
+from bpfit.core.rows import Rows
 from bpfit.i18n import N_, _
 
 MAX_ROWS, MAX_COLUMNS, MAX_MAGNITUDE = 10_000_000, 1024, 1e100
@@ -128,6 +130,8 @@ class Data:
     """The name of the file that the points came from, if they are all in it."""
     notes: tuple[str, ...]
     """What the user should know about how the points were read or made."""
+    given_rows: Rows | None = None
+    """Roles and weights that come with the data. Without them, every row trains and counts alike."""
 
     @classmethod
     def of(
@@ -159,6 +163,12 @@ class Data:
     @property
     def outputs(self) -> Floats:
         return as_columns(self.y)
+
+    @cached_while_alive(most=4)
+    def rows(self, holdout: float) -> Rows:
+        """Each row's role and weight. Training, scores, the canvas and reports all ask here."""
+        rows = self.given_rows or Rows.all_training(len(self))
+        return rows.holding_out(holdout, self.inputs[:, 0])
 
     @property
     def is_curve(self) -> bool:

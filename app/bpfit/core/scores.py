@@ -8,8 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bpfit.core.arrays import Floats, Indices
-from bpfit.core.model import Fit
-from bpfit.core.problem import split
+from bpfit.core.fit import Fit
 from bpfit.i18n import N_, _
 
 TRAINING, HELD_OUT, FORMULA = N_("training"), N_("held-out"), N_("formula")
@@ -70,7 +69,7 @@ def measure(fit: Fit, most: int | None = None, pulse: Callable[[], None] = lambd
         x, y = (x, y) if len(sample) == len(x) else (x[sample], y[sample])
         return Measured(rows, len(chosen), x, y, predict_in_slices(fit, x, pulse))
 
-    training, held = split(data, fit.settings.holdout)
+    training, held = fit.rows.training, fit.rows.held_out
     parts = [part(TRAINING, data.inputs, data.outputs, training), part(HELD_OUT, data.inputs, data.outputs, held)]
     if data.recipe:
         x, y = data.recipe.prediction_points()

@@ -23,6 +23,11 @@ def _explained(message: str, path: Path) -> Iterator[None]:
         raise InputError(message.format(path=path, reason=error.strerror or error)) from error
 
 
+def user_path(path: str | os.PathLike[str]) -> Path:
+    """A path as typed, where ~ is the home folder. Neither Python nor Windows' shells expand that."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111 - Path's own raises on a name such as ~lock.csv
+
+
 def read_bytes(path: Path, limit: int) -> bytes:
     with _explained(_("Cannot read {path}: {reason}"), path), path.open("rb") as file:
         # Asking for the size first refuses a big file at once; a pipe has no size, so it is cut off instead.

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from bpfit.core.model import Fit
+from bpfit.core.fit import Fit
 from bpfit.files import saved
 from bpfit.i18n import N_
 from bpfit.resources import ASSETS

@@ -5,8 +5,8 @@ import re
 from collections.abc import Mapping
 from pathlib import Path
 
+from bpfit.core.fit import Fit
 from bpfit.core.formula.functions import FUNCTIONS
-from bpfit.core.model import Fit
 from bpfit.files import disk, original, saved
 from bpfit.i18n import _
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from pathlib import Path
 
-from bpfit.core.model import Fit
+from bpfit.core.fit import Fit
 from bpfit.core.options import OptionError, refusal
 from bpfit.files import disk, export, report
 from bpfit.files.code import c, python

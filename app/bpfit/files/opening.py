@@ -4,7 +4,7 @@ from pathlib import Path
 
 from bpfit.core.data import Data, Recipe
 from bpfit.core.errors import InputError
-from bpfit.core.model import Fit
+from bpfit.core.fit import Fit
 from bpfit.files import export, original, saved
 from bpfit.files.tables import reader, selection
 from bpfit.i18n import _

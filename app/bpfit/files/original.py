@@ -10,10 +10,10 @@ import numpy as np
 from bpfit.core.arrays import Floats
 from bpfit.core.data import Data
 from bpfit.core.errors import InputError
-from bpfit.core.model import Ending, Fit
-from bpfit.core.problem import check
+from bpfit.core.fit import Ending, Fit
 from bpfit.core.scaling import Scale
 from bpfit.core.settings import Settings
+from bpfit.core.training.problem import check
 from bpfit.files import disk, numbers
 from bpfit.files.tables import cells, reader
 from bpfit.i18n import _

@@ -7,9 +7,8 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
-from bpfit.core.model import Fit
+from bpfit.core.fit import Fit
 from bpfit.core.options import as_text
-from bpfit.core.problem import split
 from bpfit.core.scores import predict_in_slices, scores
 from bpfit.files import disk, numbers
 from bpfit.i18n import _
@@ -32,7 +31,7 @@ def csv_file(rows: Iterable[Sequence[object]]) -> bytes:
 
 def _predictions(fit: Fit) -> Iterator[bytes]:
     data, held = fit.data, np.zeros(len(fit.data))
-    held[split(data, fit.settings.holdout)[1]] = 1
+    held[fit.rows.held_out] = 1
     predicted = predict_in_slices(fit, data.inputs)
     derived = [
         text.format(name=name) for text in (_("{name} predicted"), _("{name} residual")) for name in data.y_names

@@ -11,10 +11,10 @@ from pydantic_core import to_json
 from bpfit.core.arrays import Floats
 from bpfit.core.data import Data, Recipe
 from bpfit.core.errors import InputError
-from bpfit.core.model import Ending, Fit
-from bpfit.core.problem import check
+from bpfit.core.fit import Ending, Fit
 from bpfit.core.scaling import Scale
 from bpfit.core.settings import Settings
+from bpfit.core.training.problem import check
 from bpfit.files import disk
 from bpfit.i18n import _
 

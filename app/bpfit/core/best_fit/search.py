@@ -4,21 +4,18 @@ Effort is counted in arithmetic, not by the clock, so the choice is the same on 
 """
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
 from itertools import product
 
 import numpy as np
 
+from bpfit.core.best_fit.choice import Choice
 from bpfit.core.best_fit.stand_in import stand_in
 from bpfit.core.best_fit.tolerance import Tolerance
 from bpfit.core.best_fit.trial import Trial, attempt
 from bpfit.core.data import Data
-from bpfit.core.model import Fit
 from bpfit.core.network import weight_count
-from bpfit.core.options import as_text
-from bpfit.core.parallel import as_finished
 from bpfit.core.settings import MAX_LM_WEIGHTS, Settings
-from bpfit.i18n import _
+from bpfit.core.training.parallel import as_finished
 
 _BUDGET = 0.55
 """Seconds of one core, by `cost`, for a thousand rows. It stretches while the curve visibly misses the data."""
@@ -32,37 +29,6 @@ _VISIBLE = 0.01
 """A pattern in the errors above this share of y's spread is worth a longer search."""
 
 Axes = tuple[bool, bool]
-
-
-@dataclass(frozen=True)
-class Choice:
-    fit: Fit
-    unseen_rmse: tuple[float, ...]
-    """The estimated RMSE on unseen points, for each output."""
-    tolerance: Tolerance | None
-    on_rows: float
-    between_rows: float
-    """The largest error on the rows, and as estimated between them. Shares of y, if the tolerance is."""
-
-    @property
-    def met(self) -> bool:
-        return not self.tolerance or max(self.on_rows, self.between_rows) <= self.tolerance.limit
-
-    def describe(self) -> str:
-        logs = [_("log x")] * self.fit.settings.log_x + [_("log y")] * self.fit.settings.log_y
-        network = ", ".join([str(self.fit.network), *logs])
-        if not (tolerance := self.tolerance):
-            rmse = as_text(tuple(f"{value:.3g}" for value in self.unseen_rmse))
-            return _("Best fit chose {network}. Estimated RMSE on unseen points: {rmse}.").format(
-                network=network, rmse=rmse
-            )
-        if self.met:
-            text = _("The smallest network found within {limit} is {network}.")
-        else:
-            text = _("No network was found within {limit}; the closest is {network}.")
-        errors = _("Largest error: {rows} on the rows, and an estimated {between} between them.")
-        limit, rows, between = map(tolerance.format, (tolerance.limit, self.on_rows, self.between_rows))
-        return f"{text.format(limit=limit, network=network)} {errors.format(rows=rows, between=between)}"
 
 
 class _Search:

@@ -9,12 +9,12 @@ from bpfit.core.arrays import Floats
 from bpfit.core.best_fit.interpolation import between_rows
 from bpfit.core.best_fit.tolerance import Tolerance
 from bpfit.core.data import Data
-from bpfit.core.levenberg import Levenberg
-from bpfit.core.model import Fit
-from bpfit.core.parallel import Pulse
+from bpfit.core.fit import Fit
 from bpfit.core.scores import pattern, rms
 from bpfit.core.settings import Settings
-from bpfit.core.training import Run
+from bpfit.core.training.levenberg import Levenberg
+from bpfit.core.training.parallel import Pulse
+from bpfit.core.training.run import Run
 
 
 @dataclass(frozen=True, eq=False)

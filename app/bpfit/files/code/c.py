@@ -8,10 +8,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from bpfit.core.arrays import Floats
+from bpfit.core.fit import Fit
 from bpfit.core.formula import kinds
 from bpfit.core.formula.functions import FUNCTIONS
 from bpfit.core.formula.tree import walk
-from bpfit.core.model import Fit
 from bpfit.files.code import facts, single
 from bpfit.files.code.expressions import Writer
 from bpfit.i18n import _

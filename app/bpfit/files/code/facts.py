@@ -7,7 +7,7 @@ import numpy as np
 
 from bpfit.core.arrays import Floats
 from bpfit.core.errors import InputError
-from bpfit.core.model import Fit
+from bpfit.core.fit import Fit
 from bpfit.core.options import OptionError, as_text
 from bpfit.core.scores import FORMULA, predict_in_slices, scores
 from bpfit.i18n import _

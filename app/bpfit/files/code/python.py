@@ -5,8 +5,8 @@ import textwrap
 from collections.abc import Sequence
 
 from bpfit.core.arrays import Floats
+from bpfit.core.fit import Fit
 from bpfit.core.formula.functions import FUNCTIONS
-from bpfit.core.model import Fit
 from bpfit.files.code import facts
 from bpfit.files.code.expressions import Writer
 

@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 
 from bpfit.core.arrays import Floats
+from bpfit.core.fit import Fit
 from bpfit.core.formula import kinds
 from bpfit.core.formula.calculus import evaluate_single
-from bpfit.core.model import Fit
 from bpfit.files.code.facts import probes
 
 LIMIT = 1e-4

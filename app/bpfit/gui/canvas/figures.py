@@ -8,13 +8,13 @@ from PySide6.QtCore import QBuffer, QPoint, QRect
 from PySide6.QtGui import QFont, QImage, QPainter
 from PySide6.QtSvg import QSvgGenerator
 
-from bpfit.core.model import Fit
-from bpfit.core.thinning import thinned
+from bpfit.core.fit import Fit
 from bpfit.gui.canvas.plot import PRINT, SCREEN, Look, Palette, Plot
 from bpfit.gui.canvas.scene import Scene
 from bpfit.gui.canvas.view import ACTUAL_SIZE, Projection, Span, View
-from bpfit.gui.pins import Pin
+from bpfit.gui.toolkit.thinning import thinned
 from bpfit.i18n import _
+from bpfit.state.pins import Pin
 
 Figure = Callable[[QPainter], None]
 

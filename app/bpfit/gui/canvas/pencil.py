@@ -10,9 +10,9 @@ from bpfit.core.arrays import Floats
 from bpfit.core.data import MAX_MAGNITUDE, Data
 from bpfit.core.settings import Settings
 from bpfit.gui.canvas.view import Projection
-from bpfit.gui.experiment import END, Experiment
-from bpfit.gui.history import Setup
 from bpfit.i18n import _
+from bpfit.state.experiment import END, Experiment
+from bpfit.state.history import Setup
 
 _REACH, _ERASER, _SPACING = 8, 14, 12  # pixels
 

@@ -12,8 +12,8 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QImage, QPaintEngine, QPainter, QPen, QPolygonF
 
 from bpfit.core.arrays import Floats
-from bpfit.gui import theme
 from bpfit.gui.canvas.view import Projection
+from bpfit.gui.toolkit import theme
 
 _MOST_SHAPES = 3000
 """More points than this are painted as one image."""

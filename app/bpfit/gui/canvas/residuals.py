@@ -6,12 +6,12 @@ from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from bpfit.core.scores import FORMULA
-from bpfit.gui import theme
 from bpfit.gui.canvas.plot import SCREEN, Plot
 from bpfit.gui.canvas.view import Projection, Span, View
 from bpfit.gui.canvas.widget import Canvas
-from bpfit.gui.experiment import Experiment
+from bpfit.gui.toolkit import theme
 from bpfit.i18n import _
+from bpfit.state.experiment import Experiment
 
 _Align = Qt.AlignmentFlag
 

@@ -8,12 +8,11 @@ from PySide6.QtGui import QColor
 
 from bpfit.core.arrays import Floats
 from bpfit.core.data import Data
-from bpfit.core.model import Fit
-from bpfit.core.problem import split
+from bpfit.core.fit import Fit
 from bpfit.gui.canvas.plot import PRINT, Look, Plot
 from bpfit.gui.canvas.view import CLASSIC
-from bpfit.gui.pins import Pin
 from bpfit.i18n import _
+from bpfit.state.pins import Pin
 
 
 def curve_grid(plot: Plot) -> Floats:
@@ -52,7 +51,9 @@ class Scene:
                 plot.painter.fillRect(side & area, QColor(plot.palette.beyond))
         plot.axes(data.x_names[0], data.y_names[0])
         x, y = data.inputs[:, 0], data.outputs[:, 0]
-        for rows, look in zip(split(data, self.holdout), self.looks(plot), strict=False):
+        for rows, look in zip(
+            (data.rows(self.holdout).training, data.rows(self.holdout).held_out), self.looks(plot), strict=False
+        ):
             plot.draw(*((x, y) if len(rows) == len(x) else (x[rows], y[rows])), look)
         for pin, look in self._pinned(plot):
             grid = np.unique(np.clip(curve_grid(plot), *pin.fit.data.x_range[:, 0]))
@@ -78,7 +79,7 @@ class Scene:
     def legend(self, plot: Plot) -> list[tuple[str, Look]]:
         training, held, red = self.looks(plot)
         entries = [(_("Training points"), training), (_("Held-out points"), held), (_("Prediction"), red)]
-        own = entries if len(split(self.data, self.holdout)[1]) else entries[::2]
+        own = entries if len(self.data.rows(self.holdout).held_out) else entries[::2]
         return own + [(pin.label, look) for pin, look in self._pinned(plot)]
 
     def emptiest_corner(self, plot: Plot) -> tuple[bool, bool]:

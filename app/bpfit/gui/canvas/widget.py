@@ -8,12 +8,12 @@ from PySide6.QtCore import QEvent, QPointF, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPixmap, QWheelEvent
 from PySide6.QtWidgets import QFrame, QWidget
 
-from bpfit.gui import theme
 from bpfit.gui.canvas.plot import SCREEN, Plot
 from bpfit.gui.canvas.scene import Scene, curve
 from bpfit.gui.canvas.view import ACTUAL_SIZE, CLASSIC, Projection, View
-from bpfit.gui.experiment import END, Experiment
+from bpfit.gui.toolkit import theme
 from bpfit.i18n import _
+from bpfit.state.experiment import END, Experiment
 
 _Align, _Key = Qt.AlignmentFlag, Qt.Key
 

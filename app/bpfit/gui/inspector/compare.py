@@ -7,21 +7,21 @@ from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from bpfit.core.errors import InputError
-from bpfit.core.model import Fit
+from bpfit.core.fit import Fit
 from bpfit.core.settings import Settings
-from bpfit.core.sweep import Cell, Sweep
+from bpfit.core.training.sweep import Cell, Sweep
 from bpfit.files import export, report
 from bpfit.gui.canvas import figures
 from bpfit.gui.canvas.plot import PRINT
 from bpfit.gui.canvas.view import ACTUAL_SIZE
-from bpfit.gui.experiment import Experiment
-from bpfit.gui.exporting import Exporter
+from bpfit.gui.documents.exporting import Exporter
 from bpfit.gui.inspector import pinned
 from bpfit.gui.inspector.sweep_chart import SweepChart, SweepView
-from bpfit.gui.pins import table
-from bpfit.gui.tasks import Task, Tasks
-from bpfit.gui.widgets import Choice, Entry, button, column, describe, fix_width, label, row, rule
+from bpfit.gui.threads.tasks import Task, Tasks
+from bpfit.gui.toolkit.widgets import Choice, Entry, button, column, describe, fix_width, label, row, rule
 from bpfit.i18n import _
+from bpfit.state.experiment import Experiment
+from bpfit.state.pins import table
 
 _SUGGESTIONS = {
     "hidden": "3 5 10 20 10,10",

@@ -8,12 +8,12 @@ from PySide6.QtCore import QEvent, QLineF, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen, QPolygonF
 from PySide6.QtWidgets import QWidget
 
-from bpfit.core.anatomy import Layer, dissect
 from bpfit.core.arrays import Floats
-from bpfit.core.model import Fit
-from bpfit.core.walkthrough import number, shown_neurons
-from bpfit.gui import theme
-from bpfit.gui.widgets import describe
+from bpfit.core.explain.neurons import Layer, dissect
+from bpfit.core.explain.walkthrough import number, shown_neurons
+from bpfit.core.fit import Fit
+from bpfit.gui.toolkit import theme
+from bpfit.gui.toolkit.widgets import describe
 from bpfit.i18n import _
 
 _Align, _Key = Qt.AlignmentFlag, Qt.Key

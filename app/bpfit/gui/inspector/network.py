@@ -4,18 +4,18 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox
 
-from bpfit.core.anatomy import contributions
-from bpfit.core.model import Fit
-from bpfit.core.walkthrough import layer_name, number, shown_neurons
-from bpfit.gui import theme
+from bpfit.core.explain.neurons import contributions
+from bpfit.core.explain.walkthrough import layer_name, number, shown_neurons
+from bpfit.core.fit import Fit
 from bpfit.gui.canvas.plot import Look, Plot
 from bpfit.gui.canvas.scene import curve_grid
 from bpfit.gui.canvas.widget import Canvas
-from bpfit.gui.experiment import Experiment
 from bpfit.gui.inspector.diagram import Diagram, Part
 from bpfit.gui.inspector.page import Page
-from bpfit.gui.widgets import column, describe, label
+from bpfit.gui.toolkit import theme
+from bpfit.gui.toolkit.widgets import column, describe, label
 from bpfit.i18n import _
+from bpfit.state.experiment import Experiment
 
 
 class NetworkPage(Page):

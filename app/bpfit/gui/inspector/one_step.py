@@ -8,22 +8,21 @@ import pyqtgraph as pg
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QSlider, QTextEdit
 
-from bpfit.core import walkthrough
-from bpfit.core.problem import split
+from bpfit.core.explain import walkthrough
+from bpfit.core.explain.walkthrough import DELTA, FORWARD, GRADIENT, UPDATE, Stage, number
 from bpfit.core.scores import rms
-from bpfit.core.walkthrough import DELTA, FORWARD, GRADIENT, UPDATE, Stage, number
-from bpfit.gui import charts, theme
 from bpfit.gui.canvas.plot import Look, Plot
 from bpfit.gui.canvas.scene import curve, curve_grid
 from bpfit.gui.canvas.widget import Canvas
-from bpfit.gui.experiment import Experiment
 from bpfit.gui.inspector.diagram import Diagram, Emphasis
 from bpfit.gui.inspector.page import Page
-from bpfit.gui.widgets import button, column, describe, label, row
+from bpfit.gui.toolkit import charts, theme
+from bpfit.gui.toolkit.widgets import button, column, describe, label, row
 from bpfit.i18n import _
+from bpfit.state.experiment import Experiment
 
 if TYPE_CHECKING:
-    from bpfit.core.step import Step
+    from bpfit.core.explain.step import Step
 
 
 def _emphasis(step: "Step", stage: Stage) -> Emphasis:
@@ -81,7 +80,7 @@ class StepPage(Page):
     def _pick(self, data_row: int) -> None:
         if self.isVisible():
             self.point.setValue(
-                int(np.searchsorted(split(self.experiment.data, self.experiment.settings.holdout)[0], data_row))
+                int(np.searchsorted(self.experiment.data.rows(self.experiment.settings.holdout).training, data_row))
             )
 
     def _repoint(self) -> None:
@@ -103,9 +102,9 @@ class StepPage(Page):
             self.diagram.show_fit(None)
             self.working.clear()
             return
-        from bpfit.core.step import take_step  # by now the worker has loaded numba
+        from bpfit.core.explain.step import take_step  # by now the worker has loaded numba
 
-        rows = split(fit.data, fit.settings.holdout)[0]
+        rows = fit.rows.training
         if self.point.maximum() != len(rows) - 1:
             self.point.blockSignals(True)
             self.point.setMaximum(len(rows) - 1)

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QWidget
 
 from bpfit.gui.canvas.plot import Plot
 from bpfit.gui.canvas.widget import Canvas
-from bpfit.gui.experiment import Experiment
+from bpfit.state.experiment import Experiment
 
 
 class Page(QWidget):

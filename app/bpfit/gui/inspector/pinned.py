@@ -6,11 +6,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem, QWidget
 
-from bpfit.core.model import Ending
-from bpfit.gui.experiment import END, Experiment
-from bpfit.gui.pins import table
-from bpfit.gui.widgets import button, column, label, row, tooltip
+from bpfit.core.fit import Ending
+from bpfit.gui.toolkit.widgets import button, column, label, row, tooltip
 from bpfit.i18n import _
+from bpfit.state.experiment import END, Experiment
+from bpfit.state.pins import table
 
 
 class PinnedRuns(QWidget):

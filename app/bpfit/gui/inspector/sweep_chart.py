@@ -8,11 +8,11 @@ from PySide6.QtGui import QColor, QFont, QKeyEvent, QMouseEvent, QPainter, QPain
 from PySide6.QtWidgets import QWidget
 
 from bpfit.core.settings import Settings
-from bpfit.core.sweep import Cell, Sweep
-from bpfit.gui import theme
+from bpfit.core.training.sweep import Cell, Sweep
 from bpfit.gui.canvas.plot import SCREEN, Look, Palette, Plot
 from bpfit.gui.canvas.view import Projection, Span, View
-from bpfit.gui.widgets import describe
+from bpfit.gui.toolkit import theme
+from bpfit.gui.toolkit.widgets import describe
 from bpfit.i18n import _
 
 _Align, _Key = Qt.AlignmentFlag, Qt.Key

@@ -6,14 +6,14 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QTabWidget
 
 from bpfit.gui.canvas.widget import Canvas
-from bpfit.gui.experiment import Experiment
-from bpfit.gui.exporting import Exporter
+from bpfit.gui.documents.exporting import Exporter
 from bpfit.gui.inspector.compare import ComparePage
 from bpfit.gui.inspector.network import NetworkPage
 from bpfit.gui.inspector.one_step import StepPage
-from bpfit.gui.tasks import Tasks
-from bpfit.gui.widgets import boxed, button, column, describe, fix_width, row, scrolling
+from bpfit.gui.threads.tasks import Tasks
+from bpfit.gui.toolkit.widgets import boxed, button, column, describe, fix_width, row, scrolling
 from bpfit.i18n import _
+from bpfit.state.experiment import Experiment
 
 WIDTH = 420
 

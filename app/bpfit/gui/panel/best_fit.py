@@ -4,8 +4,8 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from bpfit.core.errors import InputError
-from bpfit.gui.fitting import Fitter
-from bpfit.gui.widgets import Entry, button, column, describe, fix_width, label, row
+from bpfit.gui.threads.fitting import Fitter
+from bpfit.gui.toolkit.widgets import Entry, button, column, describe, fix_width, label, row
 from bpfit.i18n import _
 
 

@@ -8,12 +8,12 @@ from PySide6.QtWidgets import QWidget
 
 from bpfit.core.data import Recipe
 from bpfit.gui.canvas.pencil import Pencil
-from bpfit.gui.experiment import Experiment
-from bpfit.gui.importing import Importer
+from bpfit.gui.documents.importing import Importer
 from bpfit.gui.panel.fields import TextField
 from bpfit.gui.panel.sections import Fold, section
-from bpfit.gui.widgets import after_click, boxed, button, column, label, row
+from bpfit.gui.toolkit.widgets import after_click, boxed, button, column, label, row
 from bpfit.i18n import _
+from bpfit.state.experiment import Experiment
 
 
 class DataEditor(QWidget):

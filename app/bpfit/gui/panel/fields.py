@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QWidget
 
 from bpfit.core.errors import InputError
 from bpfit.core.options import Option, as_text, switch
-from bpfit.gui.widgets import Choice, Entry, LogSlider, column, describe, fix_width, label, row, tooltip
+from bpfit.gui.toolkit.widgets import Choice, Entry, LogSlider, column, describe, fix_width, label, row, tooltip
 from bpfit.i18n import _
 
 Commit = Callable[[Any, object], None]

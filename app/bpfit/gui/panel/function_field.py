@@ -10,9 +10,9 @@ from bpfit.core.errors import InputError
 from bpfit.core.formula import kinds
 from bpfit.core.formula.calculus import evaluate_with_slope
 from bpfit.core.options import Option, as_text
-from bpfit.gui import charts, theme
 from bpfit.gui.panel.fields import LABEL_WIDTH, ChoiceField, Commit
-from bpfit.gui.widgets import boxed, column, label, row
+from bpfit.gui.toolkit import charts, theme
+from bpfit.gui.toolkit.widgets import boxed, column, label, row
 from bpfit.i18n import _
 
 

@@ -10,10 +10,10 @@ from PySide6.QtWidgets import QWidget
 from bpfit.core.errors import InputError
 from bpfit.core.options import whole
 from bpfit.core.settings import MAX_LAYERS, MAX_WIDTH, Settings
-from bpfit.gui.experiment import Experiment
 from bpfit.gui.panel.fields import SliderField
-from bpfit.gui.widgets import button, column, fix_width, label, scrolling
+from bpfit.gui.toolkit.widgets import button, column, fix_width, label, scrolling
 from bpfit.i18n import _
+from bpfit.state.experiment import Experiment
 
 
 class Layers(QWidget):

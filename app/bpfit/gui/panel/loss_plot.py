@@ -8,12 +8,12 @@ import pyqtgraph as pg
 from PySide6.QtWidgets import QWidget
 
 from bpfit.core.arrays import Floats
-from bpfit.core.thinning import thinned
-from bpfit.gui import charts, theme
-from bpfit.gui.experiment import Experiment
-from bpfit.gui.pins import Pin
-from bpfit.gui.widgets import column, label, row, tooltip
+from bpfit.gui.toolkit import charts, theme
+from bpfit.gui.toolkit.thinning import thinned
+from bpfit.gui.toolkit.widgets import column, label, row, tooltip
 from bpfit.i18n import _
+from bpfit.state.experiment import Experiment
+from bpfit.state.pins import Pin
 
 
 def _logs(losses: Floats) -> tuple[Floats, Floats]:

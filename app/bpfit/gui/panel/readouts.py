@@ -4,9 +4,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QSizePolicy, QWidget
 
 from bpfit.core.scores import FORMULA
-from bpfit.gui.experiment import Experiment
-from bpfit.gui.widgets import label, tooltip
+from bpfit.gui.toolkit.widgets import label, tooltip
 from bpfit.i18n import _
+from bpfit.state.experiment import Experiment
 
 _MOST_ROWS = 4
 

@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QLayout, QWidget
 
-from bpfit.gui.widgets import Item, boxed, button, column, label, row
+from bpfit.gui.toolkit.widgets import Item, boxed, button, column, label, row
 
 
 def section(title: str, *body: Item, beside: Item = None) -> QLayout:

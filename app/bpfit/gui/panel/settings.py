@@ -7,13 +7,13 @@ from PySide6.QtWidgets import QWidget
 
 from bpfit.core.options import AUTO
 from bpfit.core.settings import Settings
-from bpfit.gui.experiment import Experiment
 from bpfit.gui.panel.fields import Field, SliderField, plain_field
 from bpfit.gui.panel.function_field import FunctionField
 from bpfit.gui.panel.layers import Layers
 from bpfit.gui.panel.sections import Fold, section
-from bpfit.gui.widgets import after_click, button, column, label, row
+from bpfit.gui.toolkit.widgets import after_click, button, column, label, row
 from bpfit.i18n import _
+from bpfit.state.experiment import Experiment
 
 
 class SettingsEditor(QWidget):

@@ -4,15 +4,15 @@ from PySide6.QtCore import QSize, QTimer, Signal
 from PySide6.QtWidgets import QWidget
 
 from bpfit.gui.canvas.pencil import Pencil
-from bpfit.gui.experiment import Experiment
-from bpfit.gui.fitting import Fitter
-from bpfit.gui.importing import Importer
+from bpfit.gui.documents.importing import Importer
 from bpfit.gui.panel.best_fit import BestFitBar
 from bpfit.gui.panel.data import DataEditor
 from bpfit.gui.panel.loss_plot import LossPlot
 from bpfit.gui.panel.readouts import Readouts
 from bpfit.gui.panel.settings import SettingsEditor
-from bpfit.gui.widgets import column, fix_width, rule, scrolling
+from bpfit.gui.threads.fitting import Fitter
+from bpfit.gui.toolkit.widgets import column, fix_width, rule, scrolling
+from bpfit.state.experiment import Experiment
 
 WIDTH = 330
 

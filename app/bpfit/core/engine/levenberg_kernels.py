@@ -1,0 +1,138 @@
+"""The heavy arithmetic of Levenberg–Marquardt, on square matrices whose rows are padded to whole vectors."""
+
+import math
+from typing import Any
+
+from bpfit.core.arrays import LANES, Floats
+from bpfit.core.engine.kernels import backward, forward_from
+from bpfit.core.engine.machine.jit import inlined, kernel
+from bpfit.core.engine.machine.operations import add_product, dots, matrix, outer_rows, product, transposed
+
+
+@inlined
+def differentiate(
+    layers: Any, weights: Floats, work: Floats, rows: int, output: int, jacobian: Floats, stride: int
+) -> None:
+    """Fill rows of the Jacobian J = ∂ŷ/∂w for one output, by BP from δ = 1 at that output."""
+    top = layers[len(layers) - 1]
+    for row in range(rows):
+        for column in range(top.width):
+            work[top.deltas + row * top.stride + column] = column == output
+    backward(layers, weights, work, rows)
+    first = 0
+    for index in range(1, len(layers)):
+        below, layer = layers[index - 1], layers[index]
+        x = matrix(work, below.outputs, below.stride)
+        delta = matrix(work, layer.deltas, layer.stride)
+        outer_rows(matrix(jacobian, first, stride), x, delta, (rows, below.width + 1, layer.width))
+        first += (below.width + 1) * layer.width
+
+
+@kernel
+def add_curvature(
+    layers: Any,
+    weights: Floats,
+    work: Floats,
+    x: Floats,
+    y: Floats,
+    jacobian: Floats,
+    size: int,
+    stride: int,
+    curvature: Floats,
+) -> None:
+    """Add these rows' share of [J e]ᵀ[J e] to the upper triangle of `curvature`, where e = y − ŷ.
+
+    That is JᵀJ with Jᵀe as column `size`. J is made a block at a time, and never held whole.
+    """
+    top, block = layers[len(layers) - 1], len(jacobian) // stride - 1
+    for start in range(0, len(x), block):
+        rows = forward_from(layers, weights, work, x, start, block)
+        for output in range(top.width):
+            differentiate(layers, weights, work, rows, output, jacobian, stride)
+            for row in range(rows):
+                error = y[start + row, output] - work[top.outputs + row * top.stride + output]
+                jacobian[row * stride + size] = error
+            for first in range(0, size, LANES):
+                j = matrix(jacobian, first, stride)
+                band = matrix(curvature, first * stride + first, stride)
+                add_product(band, 1.0, transposed(j), j, (LANES, rows, size + 1 - first))
+
+
+@kernel
+def factorise(curvature: Floats, ridge: float, size: int, stride: int, u: Floats, first: int, last: int) -> bool:
+    """Rows first..last of the Cholesky factor U, where UᵀU = JᵀJ + ridge·I. False if there is none.
+
+    Column `size` comes along, which solves Uᵀv = Jᵀe on the way.
+    """
+    for row in range(first, last):
+        left = row - row % LANES
+        at = row * stride
+        for column in range(left, stride):
+            u[at + column] = curvature[at + column]
+        if row:
+            above = transposed(matrix(u, row, stride))
+            add_product(matrix(u, at + left, stride), -1.0, above, matrix(u, left, stride), (1, row, size + 1 - left))
+        pivot = u[at + row] + ridge
+        if not 0 < pivot < math.inf:
+            return False
+        u[at + row] = pivot
+        scale = 1 / math.sqrt(pivot)
+        for column in range(left, stride):
+            u[at + column] *= scale if row <= column <= size else 0.0
+    return True
+
+
+@kernel
+def substitute(u: Floats, size: int, stride: int, step: Floats) -> None:
+    """Solve U·step = v, from the last row up."""
+    step[:] = 0.0
+    for row in range(size - 1, -1, -1):
+        at, left = row * stride, row - row % LANES
+        dots(matrix(step, row, 0), matrix(u, at + left, 0), matrix(step, left, 0), (1, size - left, 1))
+        step[row] = (u[at + size] - step[row]) / u[at + row]
+
+
+@kernel
+def invert(u: Floats, size: int, stride: int, inverse: Floats, first: int, last: int) -> None:
+    """Rows first..last of the lower triangle V = U⁻ᵀ, so that VᵀV = (JᵀJ + ridge·I)⁻¹."""
+    for row in range(first, last):
+        at = row * stride
+        for column in range(row + 1):
+            inverse[at + column] = column == row
+        for left in range(0, row, 8 * LANES):  # V is zero above each stripe of columns
+            above = transposed(matrix(u, left * stride + row, stride))
+            stripe = matrix(inverse, left * stride + left, stride)
+            add_product(
+                matrix(inverse, at + left, stride), -1.0, above, stripe, (1, row - left, min(8 * LANES, row - left))
+            )
+        scale = 1 / u[at + row]
+        for column in range(row + 1):
+            inverse[at + column] *= scale
+
+
+@kernel
+def leverages(
+    layers: Any,
+    weights: Floats,
+    work: Floats,
+    x: Floats,
+    jacobian: Floats,
+    size: int,
+    stride: int,
+    factor: Floats,
+    scratch: Floats,
+    out: Floats,
+) -> None:
+    """How far each prediction follows its own y: ‖j·factor‖² for each row j of J, where factor = Vᵀ."""
+    block = len(jacobian) // stride - 1
+    for start in range(0, len(x), block):
+        rows = forward_from(layers, weights, work, x, start, block)
+        for output in range(out.shape[1]):
+            differentiate(layers, weights, work, rows, output, jacobian, stride)
+            for left in range(0, size, 2 * LANES):
+                shape = rows, min(size, left + 2 * LANES), min(2 * LANES, size - left)
+                product(matrix(scratch, left, stride), matrix(jacobian, 0, stride), matrix(factor, left, stride), shape)
+            for row in range(rows):
+                projected = matrix(scratch, row * stride, 0)
+                dots(matrix(scratch, block * stride, 0), projected, projected, (1, size, 1))
+                out[start + row, output] = scratch[block * stride]

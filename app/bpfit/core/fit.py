@@ -1,0 +1,86 @@
+"""A trained network, with everything that made it."""
+
+import enum
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from numpy.typing import ArrayLike
+
+from bpfit.core.arrays import Floats
+from bpfit.core.data import Data, as_columns, as_table
+from bpfit.core.errors import InputError
+from bpfit.core.network import Network
+from bpfit.core.rows import Rows
+from bpfit.core.scaling import Scale
+from bpfit.core.settings import Settings
+from bpfit.i18n import _
+
+
+class Ending(enum.StrEnum):
+    """Why training went no further than a fit's epoch."""
+
+    DONE = "epochs done"
+    CONVERGED = "converged"
+    STOPPED = "stopped"
+    DIVERGED = "diverged"
+
+    def describe(self, epoch: int) -> str:
+        return {
+            Ending.DONE: _("All {epoch:,} epochs done."),
+            Ending.CONVERGED: _("Converged at epoch {epoch:,}."),
+            Ending.STOPPED: _("Stopped at epoch {epoch:,}."),
+            Ending.DIVERGED: _("Diverged after epoch {epoch:,}."),
+        }[self].format(epoch=epoch)
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    settings: Settings
+    data: Data = field(repr=False)
+    x_scale: Scale = field(repr=False)
+    y_scale: Scale = field(repr=False)
+    weights: Floats = field(repr=False)
+    """For scaled data, in the order that `Network` describes."""
+    epoch: int
+    ending: Ending
+    losses: Floats = field(repr=False)
+    """A row for each epoch from 0: the training loss, and the held-out loss or NaN."""
+    learning_rate: float | None
+    """The rate that was used, also where the setting is auto."""
+
+    @cached_property
+    def network(self) -> Network:
+        return self.settings.network(len(self.data.x_names), len(self.data.y_names))
+
+    @property
+    def rows(self) -> Rows:
+        return self.data.rows(self.settings.holdout)
+
+    def predict(self, x: ArrayLike) -> Floats:
+        """Predictions in the data's own units, shaped like the y that was fitted."""
+        values, inputs = as_table(x, "x"), self.network.widths[0]
+        one_row = values.ndim == 0 or (values.ndim == 1 and inputs > 1)
+        rows = values.reshape(1, -1) if one_row else as_columns(values)
+        if rows.shape[1] != inputs:
+            problem = _("This fit takes {inputs} input(s) per row, but x has {columns}")
+            raise InputError(problem.format(inputs=inputs, columns=rows.shape[1]))
+        if self.x_scale.log and (rows <= 0).any():
+            raise InputError(_("This fit uses log x, so x must be above 0, not {value:g}").format(value=rows.min()))
+        y = self.respond(rows).reshape(len(rows), *self.data.y.shape[1:])
+        return y[0] if one_row else y
+
+    def respond(self, rows: Floats) -> Floats:
+        """`predict` without its checks, from and to two-dimensional arrays."""
+        from bpfit.core.engine.workspace import Workspace  # loading numba takes longer than opening the window
+
+        return self.y_scale.undo(Workspace(self.network).predict(self.weights, self.x_scale.apply(rows)))
+
+    def unscaled_matrices(self) -> list[Floats]:
+        """Each layer's weights and thresholds, with the scaling folded into the first layer and the last."""
+        matrices = self.network.matrices(self.weights.copy())
+        first, last = matrices[0], matrices[-1]
+        first[:-1] /= self.x_scale.divisor[:, None]
+        first[-1] += self.x_scale.centre @ first[:-1]
+        last *= self.y_scale.spread
+        last[-1] -= self.y_scale.centre
+        return matrices

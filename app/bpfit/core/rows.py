@@ -1,0 +1,66 @@
+"""What each row of the data is for, and how much it counts."""
+
+import enum
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bpfit.core.arrays import Floats, Indices
+
+_FEWEST_ROWS = 3
+"""On each side of a holdout. With fewer, validation is off."""
+
+
+class Role(enum.IntEnum):
+    TRAINING = 0
+    HELD_OUT = 1
+    """Watched during training, but not learnt from."""
+    TEST = 2
+    """Only scored."""
+    LEFT_OUT = 3
+    """Only shown."""
+
+
+@dataclass(frozen=True, eq=False)
+class Rows:
+    roles: NDArray[np.uint8]
+    weights: Floats | None = None
+    """What each row's loss is multiplied by; None if all count alike."""
+
+    @classmethod
+    def all_training(cls, count: int) -> "Rows":
+        return cls(np.zeros(count, np.uint8))
+
+    def having(self, role: Role) -> Indices:
+        return np.flatnonzero(self.roles == role)
+
+    @cached_property
+    def training(self) -> Indices:
+        return self.having(Role.TRAINING)
+
+    @cached_property
+    def held_out(self) -> Indices:
+        return self.having(Role.HELD_OUT)
+
+    def marked(self, rows: Indices, role: Role) -> "Rows":
+        roles = self.roles.copy()
+        roles[rows] = role
+        return replace(self, roles=roles)
+
+    def holding_out(self, share: float, x: Floats) -> "Rows":
+        """With that share of the training rows held out.
+
+        The seed plays no part, so that runs are compared on the same rows. The rows at the ends of x's range
+        always train: validation is about filling gaps, not about extrapolating.
+        """
+        if not share:
+            return self
+        rows = self.training
+        count = round(share * len(rows))
+        if min(count, len(rows) - count) < _FEWEST_ROWS:
+            return self
+        inner = np.delete(rows, [x[rows].argmin(), x[rows].argmax()])
+        # RandomState's stream is frozen, so a saved fit keeps its held-out rows under any later numpy.
+        return self.marked(np.random.RandomState(0).permutation(inner)[:count], Role.HELD_OUT)

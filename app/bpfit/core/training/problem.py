@@ -1,0 +1,67 @@
+"""The data as an optimiser needs it: split, scaled and checked against the settings."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from bpfit.core.arrays import Floats
+from bpfit.core.caching import cached_while_alive
+from bpfit.core.data import Data
+from bpfit.core.network import Network
+from bpfit.core.options import OptionError
+from bpfit.core.scaling import Scale
+from bpfit.core.settings import Settings
+from bpfit.i18n import _
+
+
+def remarks(data: Data, settings: Settings) -> list[str]:
+    """What the user should know about this data under these settings."""
+    off = settings.holdout and not len(data.rows(settings.holdout).held_out)
+    return [*data.notes, *([_("Validation is off: there are too few rows to hold some out.")] if off else [])]
+
+
+def suited(settings: Settings, data: Data) -> Settings:
+    """The settings, without log axes that this data cannot have."""
+    if not len(data) or not (settings.log_x or settings.log_y):
+        return settings
+    positive_x, positive_y = (bool(values.min() > 0) for values in (data.x_range, data.y_range))
+    return settings.changed(log_x=settings.log_x and positive_x, log_y=settings.log_y and positive_y)
+
+
+def check(data: Data, settings: Settings) -> Network:
+    """Raise InputError unless these settings can train on this data."""
+    data.check_trainable()
+    for name, axis, lowest in (("log_x", "x", data.x_range[0].min()), ("log_y", "y", data.y_range[0].min())):
+        if getattr(settings, name) and lowest <= 0:
+            problem = _("A log axis needs values above 0, but {axis} goes down to {lowest:g}")
+            raise OptionError(name, problem.format(axis=axis, lowest=lowest))
+    return settings.network(len(data.x_names), len(data.y_names))
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    x: Floats
+    y: Floats
+    training_rows: int
+    """The rows after these are held out."""
+    x_scale: Scale
+    y_scale: Scale
+
+    @staticmethod
+    def of(data: Data, settings: Settings) -> "Problem":
+        return _prepare(data, settings.holdout, settings.scaling, settings.log_x, settings.log_y)
+
+
+@cached_while_alive(most=4)
+def _prepare(data: Data, holdout: float, scaling: str, log_x: bool, log_y: bool) -> Problem:
+    rows = data.rows(holdout)
+    training, held = rows.training, rows.held_out
+
+    def scaled(values: Floats, log: bool) -> tuple[Floats, Scale]:
+        values = values[np.concatenate([training, held])] if len(training) < len(data) else values
+        standard = scaling == "standard"
+        scale = Scale.standard(values[: len(training)], log) if standard else Scale.none(values.shape[1], log)
+        return scale.apply(values), scale
+
+    (x, x_scale), (y, y_scale) = scaled(data.inputs, log_x), scaled(data.outputs, log_y)
+    return Problem(x, y, len(training), x_scale, y_scale)

@@ -1,0 +1,117 @@
+"""A training run: the one trainer behind the window, the command line and Python."""
+
+from bisect import bisect_right
+from collections.abc import Callable
+from typing import Protocol
+
+import numpy as np
+
+from bpfit.core.arrays import Floats
+from bpfit.core.data import Data
+from bpfit.core.fit import Ending, Fit
+from bpfit.core.settings import Settings
+from bpfit.core.training import starts
+from bpfit.core.training.descent import Descent
+from bpfit.core.training.levenberg import Levenberg
+from bpfit.core.training.problem import Problem, check
+
+
+class Optimizer(Protocol):
+    @property
+    def epoch(self) -> int:
+        """The last finished epoch: 0 once the starting weights are measured, and −1 before."""
+
+    def work(self, until: int) -> Ending | None:
+        """Train for a few milliseconds, to epoch `until` at most. Return a reason if it cannot go on."""
+
+    def state(self) -> Floats:
+        """All that later epochs depend on, as of the last finished one. The weights come first."""
+
+    def restore(self, epoch: int, state: Floats) -> None: ...
+
+
+class Checkpoints:
+    """Optimiser states to replay from. They thin out as needed to stay within `room` bytes."""
+
+    def __init__(self, room: int) -> None:
+        self._room, self._spacing = room, 1
+        self._epochs: list[int] = []
+        self._states: list[Floats] = []
+
+    def before(self, epoch: int) -> tuple[int, Floats] | None:
+        index = bisect_right(self._epochs, epoch) - 1
+        return (self._epochs[index], self._states[index]) if index >= 0 else None
+
+    def offer(self, optimizer: Optimizer) -> None:
+        epoch = optimizer.epoch
+        index = bisect_right(self._epochs, epoch)
+        if not self._room or epoch < 0 or (index and epoch - self._epochs[index - 1] < self._spacing):
+            return
+        self._epochs.insert(index, epoch)
+        self._states.insert(index, state := optimizer.state())
+        if len(self._states) > max(2, self._room // (state.nbytes + 200)):
+            self._epochs, self._states = self._epochs[::2], self._states[::2]
+            self._spacing = max(2 * self._spacing, self._epochs[-1] // len(self._epochs))
+
+
+class Run:
+    """Reaches any epoch, in slices of a few milliseconds. How it is sliced never changes the result."""
+
+    def __init__(self, data: Data, settings: Settings, history_bytes: int = 0) -> None:
+        self.data, self.settings = data, settings
+        self.network = network = check(data, settings)
+        self.problem = problem = Problem.of(data, settings)
+        self._losses = np.empty((settings.epochs + 1, 2))
+        start = starts.weights(network, problem, settings)
+        self.learning_rate: float | None = None
+        self.optimizer: Optimizer
+        if settings.optimizer == "lm":
+            self.optimizer = Levenberg(network, problem, settings, start, self._losses)
+        else:
+            self.learning_rate = rate = starts.learning_rate(network, problem, settings)
+            self.optimizer = Descent(network, problem, settings, start, rate, self._losses)
+        self._checkpoints = Checkpoints(history_bytes)
+        self.reached = -1
+        """The furthest epoch trained so far."""
+        self.last, self._ending = settings.epochs, Ending.DONE
+        """The epoch at which the run ends, as far as is known."""
+
+    @property
+    def epoch(self) -> int:
+        return self.optimizer.epoch
+
+    @property
+    def losses(self) -> Floats:
+        return self._losses[: self.reached + 1]
+
+    def approach(self, epoch: int) -> bool:
+        """Do one slice of work towards an epoch, later or earlier. Return whether it is reached."""
+        target = min(epoch, self.last)
+        checkpoint = self._checkpoints.before(target)
+        if checkpoint and (self.epoch > target or self.epoch < checkpoint[0]):
+            self.optimizer.restore(*checkpoint)
+        if self.epoch < target:
+            if ending := self.optimizer.work(target if self.epoch >= 0 else 0):
+                self.last, self._ending = self.epoch, ending
+            self.reached = max(self.reached, self.epoch)
+            self._checkpoints.offer(self.optimizer)
+        return self.epoch >= min(epoch, self.last)
+
+    def finish(self, progress: Callable[[int], None] = lambda epoch: None) -> Fit:
+        while not self.approach(self.last):
+            progress(max(self.epoch, 0))
+        return self.fit()
+
+    def fit(self) -> Fit:
+        """The network as of the current epoch."""
+        return Fit(
+            settings=self.settings,
+            data=self.data,
+            x_scale=self.problem.x_scale,
+            y_scale=self.problem.y_scale,
+            weights=self.optimizer.state()[: self.network.size],
+            epoch=self.epoch,
+            ending=self._ending if self.epoch == self.last else Ending.STOPPED,
+            losses=self._losses[: self.epoch + 1],
+            learning_rate=self.learning_rate,
+        )

@@ -1,0 +1,160 @@
+"""Where training starts: the first weights, and the automatic learning rate."""
+
+import math
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from bpfit.core.arrays import Floats
+from bpfit.core.engine.workspace import Workspace
+from bpfit.core.formula import kinds
+from bpfit.core.formula.calculus import evaluate_with_slope
+from bpfit.core.network import Network
+from bpfit.core.options import AUTO
+from bpfit.core.settings import Settings
+from bpfit.core.training.problem import Problem
+
+_SAMPLE = 128
+_STEEPNESS, _LM_STEEPNESS = 0.55, 1.5
+"""A neuron's sum changes by this many bend widths over its own stretch, so that neighbours overlap.
+
+lm needs steeper starts: from gentle ones it settles for large weights that cancel, which ring at sharp edges.
+"""
+
+
+class _Bend(NamedTuple):
+    """Where an activation curves, measured so that typed ones are suited as well as built-in ones."""
+
+    centre: float
+    width: float
+    ramp: bool
+    """Whether it goes on rising like ReLU, rather than levelling off like the sigmoid."""
+    steepest: float
+
+
+@lru_cache(maxsize=64)
+def _bend(activation: str) -> _Bend:
+    z = np.linspace(-8, 8, 1600)
+    values, slopes = np.nan_to_num(evaluate_with_slope(kinds.activation(activation), "z", z=z), posinf=0, neginf=0)
+    turns, between = np.abs(np.diff(slopes)), (z[1:] + z[:-1]) / 2
+    inner = np.abs(z) < 4
+    steepest = float(np.abs(slopes[inner]).max())
+    if not turns.sum() > 1e-9 * steepest:
+        return _Bend(0, 1, False, steepest)
+    centre = float(np.average(between, weights=turns))
+    width = math.sqrt(np.average((between - centre) ** 2, weights=turns))
+    ramp = bool(np.abs(values).max() > 1.5 * np.abs(values[inner]).max())
+    if width > 3:  # it bends everywhere, like sin
+        centre, width = 0.0, 1.0
+    return _Bend(centre, max(width, 1.5) if ramp else width or 1.0, ramp, steepest)
+
+
+def _sample(problem: Problem) -> Floats:
+    """A few training rows, spread evenly by rank along the first input and including its ends."""
+    x = problem.x[: problem.training_rows]
+    if len(x) > 100 * _SAMPLE:
+        x = np.concatenate([x[:: len(x) // (50 * _SAMPLE) | 1], x[[x[:, 0].argmin(), x[:, 0].argmax()]]])
+    ranks = np.linspace(0, len(x) - 1, min(len(x), _SAMPLE)).round().astype(int)
+    return np.asarray(x[np.argsort(x[:, 0], kind="stable")[ranks]])
+
+
+def _spread_first(
+    matrix: Floats, bend: _Bend, steepness: float, x: Floats, rows: int, random: np.random.Generator
+) -> None:
+    """Give each neuron its own stretch of the data to bend in (after Nguyen and Widrow, 1990)."""
+    inputs, width = len(matrix) - 1, matrix.shape[1]
+    directions = random.normal(size=(inputs, width)) if inputs > 1 else np.ones((1, width))
+    directions /= np.linalg.norm(directions, axis=0)
+    along = np.sort(np.einsum("ri,ij->rj", x, directions), axis=0)
+    neurons = np.arange(width)
+
+    def place(shares: Floats) -> Floats:
+        """Between even spacing and the data's own, so that both crowds and gaps get neurons."""
+        rank = shares * (len(x) - 1)
+        below = np.minimum(rank.astype(int), len(x) - 2)
+        crowded = along[below, neurons] + (rank - below) * (along[below + 1, neurons] - along[below, neurons])
+        return np.asarray((crowded + along[0] + shares * (along[-1] - along[0])) / 2)
+
+    shares = (neurons + random.random(width)) / width
+    share = width ** (-1 / inputs)
+    share = max(share, min(0.5, 4 * steepness / rows))  # no bend is sharper than the rows can show
+    if bend.ramp:  # steeper ramps would only give huge outputs
+        share = max(share, 0.1)
+    low = np.clip(shares - share / 2, 0, 1 - share)
+    stretch = place(low + share) - place(low)
+    slopes = steepness * bend.width / np.where(stretch > 0, stretch, 1)
+    # Ramps face outwards from the middle: then few are on at once, and each can be moved alone.
+    slopes *= np.where(shares < 0.5, -1, 1) if bend.ramp else random.choice([-1, 1], width)
+    matrix[:-1] = directions * slopes
+    matrix[-1] = slopes * place(shares) - bend.centre
+
+
+def _spread(network: Network, problem: Problem, settings: Settings) -> Floats:
+    x, random = _sample(problem), np.random.default_rng(settings.seed)
+    flat = np.zeros(network.size)
+    *hidden, output = network.matrices(flat)
+    space = Workspace(network, len(x)) if len(hidden) > 1 else None
+    for index, (matrix, activation) in enumerate(zip(hidden, network.activations, strict=True)):
+        bend = _bend(activation)
+        if index == 0 or not space:
+            _spread_first(
+                matrix,
+                bend,
+                _LM_STEEPNESS if settings.optimizer == "lm" else _STEEPNESS,
+                x,
+                problem.training_rows,
+                random,
+            )
+            continue
+        # Deeper neurons get random weights, sized and shifted so that the data covers their bend.
+        matrix[:-1] = random.normal(size=matrix[:-1].shape)
+        space.predict(flat, x)
+        sums = np.nan_to_num(space.values(index + 1, "sums"))
+        deviation = math.sqrt(sums.var(axis=0).mean()) or 1.0
+        gain = (1.0 if bend.ramp else 0.5) * bend.width / deviation
+        matrix *= gain
+        matrix[-1] = gain * sums[random.integers(len(x), size=sums.shape[1]), np.arange(sums.shape[1])] - bend.centre
+    output[:-1] = random.normal(0, 0.1 / len(output), output[:-1].shape)
+    return flat
+
+
+@np.errstate(all="ignore")
+def weights(network: Network, problem: Problem, settings: Settings) -> Floats:
+    if settings.init == "uniform":
+        return np.random.default_rng(settings.seed).random(network.size)
+    return _spread(network, problem, settings)
+
+
+@np.errstate(all="ignore")
+def learning_rate(network: Network, problem: Problem, settings: Settings) -> float:
+    """The setting's rate or, for auto, a round one at which no update overshoots.
+
+    An update moves its sample's output by rate·‖∂ŷ/∂w‖² times the error, so that product must stay near
+    or below 1. It is measured on seed 0's start, so that a new seed keeps the rate.
+    """
+    if settings.learning_rate != AUTO:
+        return float(settings.learning_rate)
+    bends = [_bend(activation) for activation in network.activations]
+    ramps = any(bend.ramp for bend in bends)  # a ramp that is pushed too far never comes back
+    if settings.optimizer == "adam":  # its steps have the same size whatever the gradient's
+        return _round_down((0.05 if ramps else 0.1) / math.sqrt(max(network.widths)))
+    x = _sample(problem)
+    space = Workspace(network, len(x))
+    space.predict(weights(network, problem, settings.changed(seed=0)), x)
+    sensitivity = max(
+        (1 + float((space.values(index, "outputs") ** 2).sum(axis=1).max())) * slope**2
+        for index, slope in enumerate([*(bend.steepest for bend in bends), 1.0])
+    )
+    # A loss that is steeper than ½e² at the first errors pushes that much harder.
+    errors = np.array([-2.0, -1, 1, 2])
+    pull = np.nan_to_num(
+        evaluate_with_slope(kinds.loss(settings.loss), "y_hat", y=0, y_hat=errors)[1] / errors, posinf=0
+    )
+    return _round_down(min(0.1, (0.4 if ramps else 1.15) / sensitivity) * (1 - settings.momentum) / max(1, *pull))
+
+
+def _round_down(rate: float) -> float:
+    """To 1, 2 or 5 times a power of ten."""
+    digits, exponent = f"{max(rate, 1e-300):e}".split("e")
+    return float(f"{max(step for step in (1, 2, 5) if step <= float(digits))}e{exponent}")

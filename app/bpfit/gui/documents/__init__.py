@@ -1,0 +1,1 @@
+"""Getting data and fits in and out of the window."""

@@ -1,0 +1,103 @@
+"""Getting the fit out of the window."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtCore import QObject
+from PySide6.QtWidgets import QApplication, QFileDialog
+
+from bpfit.core.errors import InputError
+from bpfit.core.fit import Fit
+from bpfit.files import export, report
+from bpfit.files.code import c, python
+from bpfit.gui import preferences
+from bpfit.gui.canvas import figures
+from bpfit.gui.canvas.plot import SCREEN
+from bpfit.gui.canvas.widget import Canvas
+from bpfit.gui.documents.code_dialog import CodeDialog
+from bpfit.gui.threads.tasks import Tasks
+from bpfit.gui.window.status import Status
+from bpfit.i18n import _
+from bpfit.state import pins
+from bpfit.state.experiment import Experiment
+
+Write = Callable[[Fit, Path], tuple[Path, str]]
+"""Gets the fit and the export folder, off the window's thread. Returns the folder that it made, and any note."""
+
+
+class Exporter(QObject):
+    def __init__(self, canvas: Canvas, experiment: Experiment, tasks: Tasks, status: Status) -> None:
+        super().__init__(canvas)
+        self._canvas, self._experiment, self._tasks, self._status = canvas, experiment, tasks, status
+        self.code_dialog: CodeDialog | None = None
+
+    def write(self, write: Write, done: str) -> None:
+        def start(fit: Fit) -> None:
+            parent = preferences.export_folder()
+
+            def work(_progress: object) -> tuple[Path, str] | InputError:
+                try:
+                    return write(fit, parent)
+                except InputError as error:
+                    return error
+
+            self._tasks.start(_("Exporting…"), work, lambda result: self._tell(result, done, fit), stoppable=False)
+
+        if self._experiment.obstacle:
+            self._status.complain(_("There is no fit to export yet."))
+        else:
+            self._experiment.with_fit(start)
+
+    def _tell(self, result: tuple[Path, str] | InputError, done: str, fit: Fit) -> None:
+        if isinstance(result, InputError):
+            self._status.complain(str(result), _("Choose another folder"), self.choose_folder)
+        else:
+            folder, note = result
+            self._status.point_to(f"{note} {done.format(epoch=fit.epoch, folder=folder)}".strip(), folder)
+
+    def weights(self) -> None:
+        self.write(
+            lambda fit, parent: (export.to_new_folder(fit, parent), ""), _("Exported epoch {epoch:,} to {folder}")
+        )
+
+    def report(self) -> None:
+        experiment = self._experiment
+        scene, view, font = self._canvas.scene, self._canvas.view, self._canvas.font()
+
+        def write(fit: Fit, parent: Path) -> tuple[Path, str]:
+            files = {**figures.of_fit(fit, scene.pins, view, font), **report.tables(fit)}
+            if scene.pins:
+                files["pinned.csv"] = report.csv_file(
+                    pins.table([*scene.pins, experiment.as_pin(fit, _("Prediction"))])
+                )
+            return export.write_once(parent, f"{export.title(fit)}_report", files), ""
+
+        self.write(write, _("Exported the report to {folder}"))
+
+    def code(self) -> None:
+        if not self.code_dialog:
+            self.code_dialog = CodeDialog(self._canvas.window())
+            self.code_dialog.chosen.connect(self._write_code)
+        self.code_dialog.open()
+
+    def _write_code(self, name: str, precision: str) -> None:
+        def write(fit: Fit, parent: Path) -> tuple[Path, str]:
+            code = c.generate(fit, name, precision)
+            return export.write_once(
+                parent, f"{export.title(fit)}_code", code.files | python.generate(fit, name)
+            ), code.note
+
+        self.write(write, _("Exported C and Python to {folder}"))
+
+    def copy(self) -> None:
+        canvas = self._canvas
+        draw = figures.fit_figure(canvas.scene, self._experiment.fit, canvas.font(), SCREEN, canvas.view)
+        QApplication.clipboard().setImage(figures.image(draw))
+        self._status.say(_("Copied the picture."))
+
+    def choose_folder(self) -> None:
+        current = preferences.export_folder()
+        start = current if current.is_dir() else preferences.documents()
+        if chosen := QFileDialog.getExistingDirectory(self._canvas.window(), _("Folder for exports"), str(start)):
+            preferences.set_export_folder(Path(chosen))
+            self._status.point_to(_("Exports now go to {folder}").format(folder=Path(chosen)), Path(chosen))

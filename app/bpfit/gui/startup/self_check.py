@@ -1,0 +1,42 @@
+"""Proves an installation: the window opens in Chinese, trains an example and saves a picture of itself."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QEventLoop, QLibraryInfo, QTranslator
+from PySide6.QtWidgets import QApplication
+
+from bpfit import i18n
+from bpfit.core.errors import InputError
+from bpfit.files.examples import EXAMPLES
+from bpfit.gui.canvas import figures
+from bpfit.gui.toolkit import theme
+from bpfit.gui.window.main import Window
+
+
+def run(picture: Path) -> None:
+    application = QApplication(["BPFit"])
+    theme.apply(application)
+    i18n.set_language("zh_CN")
+    window, loop = Window(), QEventLoop()
+    experiment = window.experiment
+    try:
+        window.show()
+        for example in EXAMPLES:
+            window.show_example(example)
+        window.inspect(1)
+        window.commands["finish"].trigger()
+        experiment.shown.connect(lambda: loop.quit() if experiment.current else None)
+        experiment.failed.connect(loop.quit)
+        loop.exec()
+        translations = QLibraryInfo.path(QLibraryInfo.LibraryPath.TranslationsPath)
+        checks = {
+            "training": experiment.current,
+            "figures": experiment.fit and figures.of_fit(experiment.fit, (), window.canvas.view, window.font()),
+            "the icon": not application.windowIcon().pixmap(32).isNull(),
+            "Qt's translations": QTranslator().load("qtbase_zh_CN", translations),
+            "saving the picture": window.grab().save(str(picture), "PNG"),
+        }
+    finally:
+        experiment.close()  # not the window's own close, which would remember this layout
+    if failed := [name for name, passed in checks.items() if not passed]:
+        raise InputError(f"The self-check failed at: {', '.join(failed)}")

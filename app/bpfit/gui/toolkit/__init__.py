@@ -1,0 +1,1 @@
+"""The colours, small widgets and charts that the views share."""

@@ -1,0 +1,72 @@
+"""The window's size and arrangement: fitted to the screen, enlarged for a projector, and remembered."""
+
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QByteArray, QSize
+from PySide6.QtWidgets import QApplication
+
+from bpfit.gui import preferences
+from bpfit.gui.canvas.view import ACTUAL_SIZE
+from bpfit.gui.toolkit.widgets import magnify_widths
+
+if TYPE_CHECKING:
+    from bpfit.gui.window.main import Window
+
+_FRAME = QSize(8, 40)
+"""Room for the title bar and borders, whose size is unknown until the window is shown."""
+_REMEMBERED = ("residuals", "inspector")
+
+
+class LayoutKeeper:
+    def __init__(self, window: "Window") -> None:
+        self._window = window
+        self._text_size = 1.0
+        self._widened = 0
+
+    def _resize(self, size: QSize) -> None:
+        window, screen = self._window, self._window.screen().availableGeometry()
+        window.resize(size.boundedTo(screen.size() - _FRAME))
+        if window.isVisible():
+            frame = window.frameGeometry()
+            if (overhang := frame.right() - screen.right()) > 0:
+                window.move(max(frame.left() - overhang, screen.left()), frame.top())
+
+    def show_actual_size(self) -> None:
+        window = self._window
+        wanted = window.size() + ACTUAL_SIZE - window.canvas.size()
+        window.showNormal()
+        self._resize(wanted)
+
+    def show_inspector(self, is_open: bool) -> None:
+        """The window grows to make room, as far as the screen allows."""
+        window, before = self._window, self._window.width()
+        window.inspector.set_open(is_open)
+        magnify_widths(window, self._text_size)
+        if window.isVisible() and not (window.isMaximized() or window.isFullScreen()):
+            self._resize(window.size() + QSize(window.inspector.width() if is_open else -self._widened, 0))
+            self._widened = window.width() - before
+
+    def present(self, on: bool) -> None:
+        window = self._window
+        # A small screen has no room for much larger controls.
+        roomy = window.screen().size().height() >= 1000
+        self._text_size, window.canvas.magnify = (1, 1) if not on else (1.35, 1.7) if roomy else (1.15, 1.4)
+        size = round(QApplication.font().pointSizeF() * self._text_size, 1)
+        window.setStyleSheet(f"* {{ font-size: {size}pt; }}" if on else "")
+        magnify_widths(window, self._text_size)
+        window.canvas.look_at(window.canvas.view)
+
+    def recall(self) -> None:
+        window, store = self._window, preferences.store()
+        for name in _REMEMBERED:
+            window.commands[name].setChecked(bool(store.value(name, False, bool)))
+        window.panel.settings.more.set_open(bool(store.value("more", False, bool)))
+        if not (isinstance(geometry := store.value("geometry"), QByteArray) and window.restoreGeometry(geometry)):
+            self._resize(window.sizeHint())
+
+    def remember(self) -> None:
+        window, store = self._window, preferences.store()
+        store.setValue("geometry", window.saveGeometry())
+        for name in _REMEMBERED:
+            store.setValue(name, window.commands[name].isChecked())
+        store.setValue("more", not window.panel.settings.more.body.isHidden())

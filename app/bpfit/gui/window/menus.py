@@ -1,0 +1,126 @@
+"""Every command, with its place in the menus and its shortcut."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING, NamedTuple
+
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QMenu
+
+from bpfit.files.examples import EXAMPLES
+from bpfit.gui.window import help
+from bpfit.i18n import LANGUAGES, _
+from bpfit.state.experiment import END
+
+if TYPE_CHECKING:
+    from bpfit.gui.window.main import Window
+
+
+class Command(NamedTuple):
+    name: str
+    text: str
+    shortcut: str
+    act: Callable[..., object]
+    switch: bool = False
+    """Whether it turns something on and off. If so, `act` is told which."""
+
+
+def _table(window: "Window") -> dict[str, list[Command | QMenu | None]]:
+    experiment, exporter, layers = window.experiment, window.exporter, window.panel.settings.layers
+    return {
+        _("&File"): [
+            Command("open", _("&Open…"), "Ctrl+O", window.importer.choose),
+            window.documents.recent,
+            Command("save", _("&Save"), "Ctrl+S", window.documents.save),
+            Command("save_as", _("Save &as…"), "Ctrl+Shift+S", window.documents.save_as),
+            None,
+            Command("export", _("&Export weights"), "Ctrl+E", exporter.weights),
+            Command("report", _("Export a re&port"), "Ctrl+Shift+E", exporter.report),
+            Command("code", _("Export C and Python &code…"), "Ctrl+K", exporter.code),
+            Command("export_folder", _("Choose the export &folder…"), "Ctrl+Shift+F", exporter.choose_folder),
+            None,
+            Command("quit", _("&Quit"), "Ctrl+Q", window.close),
+        ],
+        _("&Edit"): [
+            Command("undo", _("&Undo"), "Ctrl+Z", experiment.undo),
+            Command("redo", _("&Redo"), "Ctrl+Shift+Z; Ctrl+Y", experiment.redo),
+            None,
+            Command("copy", _("&Copy the picture"), "Ctrl+C; Ctrl+Shift+C", exporter.copy),
+            None,
+            Command("formula", _("Data from a &formula"), "Ctrl+F", window.panel.data.use_formula),
+            Command("paste", _("&Paste cells"), "Ctrl+V; Ctrl+Shift+V", window.importer.paste),
+            Command("draw", _("Dra&w points"), "Ctrl+D", window.pencil.switch, switch=True),
+            Command("clear", _("C&lear all points"), "Ctrl+N", window.pencil.clear),
+            None,
+            Command("add_layer", _("&Add a layer"), "Ctrl+L", layers.add),
+            Command("remove_layer", _("Remo&ve the last layer"), "Ctrl+Shift+L", layers.remove),
+            Command("new_seed", _("&New seed"), "Ctrl+R", experiment.new_seed),
+            Command("defaults", _("&Default settings"), "Ctrl+Shift+D", experiment.reset),
+        ],
+        _("&Train"): [
+            Command("play", _("&Play or pause"), "F5", experiment.toggle),
+            Command("restart", _("&Restart"), "Shift+F5", experiment.restart),
+            Command("pace", _("Change the pa&ce"), "Ctrl+T", window.timeline.next_pace),
+            Command("step_back", _("One epoch &back"), "F6", lambda: experiment.step(-1)),
+            Command("step", _("One epoch &on"), "F7", lambda: experiment.step(1)),
+            Command("finish", _("To the &end"), "F8", lambda: experiment.seek(END)),
+            Command("best_epoch", _("To the best &held-out epoch"), "Shift+F8", window.timeline.seek_best),
+            None,
+            Command("best_fit", _("Best &fit, or cancel it"), "Ctrl+B", window.panel.best_fit.toggle),
+            Command("pin", _("Pi&n this run"), "Ctrl+P", lambda: experiment.with_fit(experiment.pin)),
+            Command(
+                "unpin", _("Re&move the pinned curves"), "Ctrl+Shift+P", lambda: experiment.unpin(*experiment.pins)
+            ),
+            Command("remedy", _("&Apply the suggested remedy"), "F9", window.banner.remedy),
+        ],
+        _("&View"): [
+            Command("home", _("&Home view"), "Ctrl+0", window.canvas.go_home),
+            Command("actual_size", _("&Actual size (1000 × 800)"), "Ctrl+1", window.layout_keeper.show_actual_size),
+            Command("residuals", _("&Residuals"), "Ctrl+2", window.residuals.setVisible, switch=True),
+            Command("presentation", _("&Presentation mode"), "Ctrl+Shift+M", window.layout_keeper.present, switch=True),
+            None,
+            Command("inspector", _("&Inspector"), "Ctrl+I", window.layout_keeper.show_inspector, switch=True),
+            Command("network", _("&Network"), "F2", lambda: window.inspect(0)),
+            Command("one_step", _("&One step"), "F3", lambda: window.inspect(1)),
+            Command("compare", _("&Compare"), "F4", lambda: window.inspect(2)),
+            Command("next_stage", _("Next stage"), "Ctrl+.", lambda: window.walk(1)),
+            Command("previous_stage", _("Previous stage"), "Ctrl+,", lambda: window.walk(-1)),
+        ],
+        _("E&xamples"): [
+            Command(
+                f"example_{example.name}", _(example.title), f"Ctrl+Alt+{number}", partial(window.show_example, example)
+            )
+            for number, example in enumerate(EXAMPLES, 1)
+        ],
+        _("&Help"): [
+            Command("shortcuts", _("&Keys and mouse"), "F1", lambda: help.show_shortcuts(window)),
+            Command("about", _("&About BPFit"), "Shift+F1", lambda: help.show_about(window)),
+            None,
+            # Each is named in itself, so that it can be found from the other.
+            *(
+                Command(f"language_{code}", name, f"Ctrl+F{number}", partial(window.switch_language, code))
+                for number, (code, name) in enumerate(LANGUAGES.items(), 9)
+            ),
+        ],
+    }
+
+
+def build(window: "Window") -> dict[str, QAction]:
+    actions = {}
+    for title, entries in _table(window).items():
+        menu = window.menuBar().addMenu(title)
+        for entry in entries:
+            if entry is None:
+                menu.addSeparator()
+            elif isinstance(entry, QMenu):
+                menu.addMenu(entry)
+            else:
+                actions[entry.name] = action = menu.addAction(entry.text)
+                action.setShortcuts(QKeySequence.listFromString(entry.shortcut))
+                action.setAutoRepeat(entry.name in ("undo", "redo", "step", "step_back"))
+                action.setCheckable(entry.switch)
+                if entry.switch:
+                    action.toggled.connect(entry.act)
+                else:
+                    action.triggered.connect(lambda _checked=False, act=entry.act: act())
+    return actions
