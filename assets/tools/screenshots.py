@@ -20,7 +20,7 @@ def shoot(application: Application, name: str, *steps: str | Callable[[], object
             QTimer.singleShot(200, loop.quit)
             loop.exec()
             window = application.window
-            if (window.experiment.current or window.experiment.playing) and not window.tasks.active:
+            if (window.experiment.playback.current or window.experiment.playing) and not window.tasks.active:
                 break
     application.window.grab().save(str(ASSETS / "screenshots" / f"{name}.png"))
 

@@ -81,7 +81,8 @@ def a_million_rows(window, path):
         f"{1000 * watch.seconds / len(watch.paints):.0f}; {watch.stall:.0f}",
     )
     row(
-        "Pause inside an epoch, to the worker at rest, ms", 1000 * seconds(lambda: (experiment.pause(), settle(window)))
+        "Pause inside an epoch, to the worker at rest, ms",
+        1000 * seconds(lambda: (experiment.playback.pause(), settle(window))),
     )
 
 

@@ -74,7 +74,7 @@ def hand(seconds, move=lambda _time: None):
 
 
 def settle(window):
-    wait(lambda: window.experiment.current and not window.experiment.playing and not window.tasks.active)
+    wait(lambda: window.experiment.playback.current and not window.experiment.playing and not window.tasks.active)
 
 
 @contextmanager
@@ -86,4 +86,4 @@ def open_window():
         settle(window)
         yield window
         window.tasks.settle()
-        window.experiment.close()
+        window.worker.stop()

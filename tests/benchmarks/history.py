@@ -15,7 +15,7 @@ def endure(window, name, samples, **settings):
     with watching(window) as watch:
         window.commands["finish"].trigger()
         settle(window)
-    run = experiment._worker._run
+    run = window.worker.trainer._run
     history = run.losses.nbytes + sum(state.nbytes for state in run._checkpoints._states)
     back = seconds(lambda: (experiment.seek(run.last * 2 // 3), settle(window)))
     row(name, watch.seconds, watch.stall, history / 1e6, 1000 * back)

@@ -29,8 +29,8 @@ def train_and_pause(window, name, **settings):
     with watching(window) as watch:
         experiment.change(**settings)
         hand(3)
-    assert experiment.running
-    answer = seconds(lambda: (experiment.pause(), wait(lambda: not experiment.running)))
+    assert experiment.playback.running
+    answer = seconds(lambda: (experiment.playback.pause(), wait(lambda: not experiment.playback.running)))
     rest = answer + seconds(lambda: settle(window))
     row(
         f"{name}: longest stall; Pause shown; worker at rest, ms",
@@ -42,7 +42,7 @@ if __name__ == "__main__":
     with open_window() as window:
         table("Measure", "Result")
         with watching(window) as watch:
-            window.experiment.restart()
+            window.experiment.playback.restart()
             settle(window)
         row("Playing the default run, s", watch.seconds)
         drag_the_rate(window)

@@ -25,7 +25,9 @@ class User:
         experiment = self.experiment
         self.wait(
             lambda: (
-                not self.window.tasks.active and (experiment.obstacle or experiment.current) and not experiment.playing
+                not self.window.tasks.active
+                and (experiment.obstacle or experiment.playback.current)
+                and not experiment.playing
             )
         )
         return experiment.fit
@@ -89,7 +91,7 @@ def launch(qtbot, themed, tmp_path, monkeypatch):
     yield launch
     for window in windows:
         assert window.close()
-        assert window.experiment._worker.isFinished()
+        assert window.worker.isFinished()
         window.deleteLater()
     gc.collect(1)
 

@@ -1,6 +1,7 @@
 import csv
 import shutil
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -17,6 +18,7 @@ from bpfit.files import saved
 from bpfit.gui import preferences
 
 FIXTURES = Path(__file__).parents[1] / "files/fixtures"
+Answer = QMessageBox.StandardButton
 
 
 def draw_points(user):
@@ -149,3 +151,93 @@ def test_points_count_as_saved_only_while_a_file_holds_them(user, tmp_path, monk
     with monkeypatch.context() as patch:
         patch.setattr(QMessageBox, "exec", lambda box: QMessageBox.StandardButton.Cancel)
         assert not user.window.close()
+
+
+def paste_a_table(user):
+    QApplication.clipboard().setText("1 2\n2 4\n3 9\n4 11")
+    return user.do("paste")
+
+
+def answer_in_turn(monkeypatch, user, *answers):
+    """Returns the list of the data that was on the canvas at each question."""
+    asked_about, answers = [], [*answers]
+
+    def answer(_box):
+        asked_about.append(user.experiment.data)
+        return answers.pop(0) if answers else Answer.Discard
+
+    monkeypatch.setattr(QMessageBox, "exec", answer)
+    return asked_about
+
+
+def copied_sizes(tmp_path):
+    return sorted(len(bpfit.load(copy).data) for copy in tmp_path.glob("own/unsaved/*.bpfit"))
+
+
+def test_saving_a_pasted_table_does_not_cost_the_drawing_before_it(user, tmp_path, monkeypatch):
+    drawn = draw_points(user).data
+    paste_a_table(user)
+    user.window.documents.save_to(tmp_path / "table.bpfit")
+    user.settle()
+    assert copied_sizes(tmp_path) == [3]
+    asked_about = answer_in_turn(monkeypatch, user, Answer.Save)
+    monkeypatch.setattr(user.window.documents, "save_as", partial(user.window.documents.save_to, tmp_path / "d.bpfit"))
+    assert not user.window.close()
+    user.wait(lambda: not user.window.isVisible())
+    assert asked_about == [drawn] and np.array_equal(bpfit.load(tmp_path / "d.bpfit").data.x, drawn.x)
+    assert copied_sizes(tmp_path) == []
+
+
+def test_closing_shows_each_unsaved_set_and_asks_about_it(user, monkeypatch):
+    first, second, pasted = draw_points(user).data, draw_points(user).data, paste_a_table(user).data
+    asked_about = answer_in_turn(monkeypatch, user, Answer.Discard, Answer.Cancel, Answer.NoToAll)
+    assert not user.window.close()
+    assert user.window.close()
+    assert asked_about == [pasted, second, second] and first not in asked_about
+
+
+def test_every_unsaved_set_survives_a_crash_and_a_change_of_language(user, launch, tmp_path):
+    draw_points(user)
+    paste_a_table(user)
+    user.window.recovery.keep()
+    user.settle()
+    user.window.switch_language("en")
+    assert copied_sizes(tmp_path) == [3, 4]
+    for number, copy in enumerate(list(tmp_path.glob("own/unsaved/*.bpfit"))):
+        shutil.copy(copy, copy.with_stem(f"crashed-{number}"))
+    assert user.window._successor.close()
+    after = launch()
+    after.wait(lambda: after.window.recovery.offer)
+    after.window.recovery.restore.click()
+    assert {len(after.settle().data), len(after.do("undo").data)} == {3, 4}
+    assert copied_sizes(tmp_path) == [3, 4] and not list(tmp_path.glob("own/unsaved/crashed*"))
+
+
+@pytest.mark.parametrize("arrival", ["table", "fit", "paste", "formula", "undo"])
+def test_other_data_ends_drawing(user, tmp_path, arrival):
+    (tmp_path / "table").write_text("1,2\n2,4\n3,9\n4,11\n")
+    saved.save(user.experiment.fit, tmp_path / "fit.bpfit")
+    user.do("clear")
+    {
+        "table": lambda: user.window.importer.open(tmp_path / "table"),
+        "fit": lambda: user.window.importer.open(tmp_path / "fit.bpfit"),
+        "paste": lambda: paste_a_table(user),
+        "formula": lambda: user.window.panel.data.fields["formula"].commit("cos(x)"),
+        "undo": user.experiment.undo,
+    }[arrival]()
+    arrived = user.settle().data
+    user.click(user.window.canvas, QPoint(300, 200))
+    assert user.settle().data is arrived and not user.window.commands["draw"].isChecked()
+
+
+@pytest.mark.parametrize(("log_x", "removed"), [(True, None), (False, None), (False, "fit.bpfit")])
+def test_exported_weights_open_with_the_data_beside_them(launch, tmp_path, log_x, removed):
+    x = np.geomspace(1, 1000, 40)
+    model = bpfit.train(x, np.log(x), log_x=log_x, epochs=20)
+    model.export(folder := tmp_path / "out")
+    if removed:
+        (folder / removed).unlink()
+    user = launch(folder / "weights.txt")
+    fit = user.settle()
+    assert np.allclose(fit.data.x, x) and np.allclose(fit.predict(x), model.predict(x))
+    assert not user.experiment.unsaved.newest_first()

@@ -82,7 +82,7 @@ def act(user, chance, folder):
 def check_the_picture(user):
     experiment = user.experiment
     user.window.tasks.settle()
-    experiment.pause()
+    experiment.playback.pause()
     if not (fit := user.settle()):
         assert experiment.obstacle
         return
@@ -110,7 +110,7 @@ def test_random_actions(user, tmp_path):
             check_the_picture(user)
         if count % 2000 == 0:
             print(f"{count} actions: {resident_megabytes()} MB")
-    user.experiment.restart()
+    user.experiment.playback.restart()
     user.window.fitter.start()
     assert user.window.close()
     assert not user.window.tasks._tasks

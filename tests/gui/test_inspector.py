@@ -58,7 +58,7 @@ def test_pinned_runs_list_what_differs_and_a_click_restores_one(user):
     user.click(grid.viewport(), grid.visualItemRect(grid.item(0, 1)).center())
     assert np.array_equal(user.settle().weights, first.weights)
     user.window.commands["example_thermistor"].trigger()
-    assert len(user.experiment.pins) == 2 and not user.window.canvas.scene.pins
+    assert len(user.experiment.pins.all) == 2 and not user.window.canvas.scene.pins
 
 
 def test_a_sweep_fills_its_chart_loads_a_cell_and_exports(user, tmp_path):
@@ -96,7 +96,7 @@ def test_every_example_plays_with_its_note(user):
         user.window.commands[f"example_{example.name}"].trigger()
         assert user.experiment.playing and user.window.note.isVisible()
         assert user.do("finish").settings == example.load().settings
-        assert [pin.name for pin in user.experiment.pins] == [example.rival] * bool(example.rival)
+        assert [pin.name for pin in user.experiment.pins.all] == [example.rival] * bool(example.rival)
     user.do("formula")
     assert not user.window.note.isVisible()
 

@@ -48,20 +48,6 @@ def test_a_dropped_two_column_file_just_opens(user, tmp_path):
     assert user.settle().data.source == "ntc.txt"
 
 
-def test_other_files_get_a_preview_that_asks_what_is_unclear(launch, tmp_path):
-    (path := tmp_path / "three.csv").write_text("a;b;c\n5;1,200;7\n6;2,400;9\n8;3,100;2\n")
-    user = launch(path)
-    user.wait(lambda: user.window.importer.preview)
-    preview = user.window.importer.preview
-    assert "1,200" in preview.question.text() and not preview.use.isEnabled()
-    user.qtbot.keyClick(preview.answer, Qt.Key.Key_End)
-    user.wait(lambda: preview.use.isEnabled() and not user.window.tasks.active)
-    user.qtbot.keyClick(preview.x_column, Qt.Key.Key_End)
-    user.click(preview.use)
-    data = user.settle().data
-    assert (data.x.tolist(), data.y.tolist()) == ([7, 9, 2], [1.2, 2.4, 3.1])
-
-
 @pytest.mark.parametrize(("content", "cause"), [("", "empty"), ("1,2\n1,3\n", "constant")])
 def test_a_bad_file_leaves_the_fit_alone(user, tmp_path, content, cause):
     (path := tmp_path / "bad.csv").write_text(content)
@@ -109,9 +95,9 @@ def test_one_outlier_among_many_points_shows_on_canvas_and_strip(user):
 
 def test_a_fit_never_shows_over_other_data(user):
     experiment, shown = user.experiment, []
-    experiment.shown.connect(lambda: shown.append(experiment.fit and experiment.fit.data))
+    experiment.playback.shown.connect(lambda: shown.append(experiment.fit and experiment.fit.data))
     reported = threading.Event()
-    experiment._worker.reported.connect(lambda _frame: reported.set(), Qt.ConnectionType.DirectConnection)
+    user.window.worker.reported.connect(lambda _frame: reported.set(), Qt.ConnectionType.DirectConnection)
     experiment.load(Data.of([1, 2, 3], [1, 4, 9]))
     assert reported.wait(30)  # its picture is now queued, and not yet received
     experiment.load(second := Data.of([1, 2, 3], [3, 2, 1]))

@@ -26,10 +26,10 @@ def exported(user, tmp_path, key=Key.Key_A):
 def test_it_opens_and_learns_by_itself(launch):
     user, epochs = launch(), []
     assert user.window.canvas.hasFocus()
-    user.experiment.shown.connect(lambda: epochs.append(user.experiment.fit.epoch))
+    user.experiment.playback.shown.connect(lambda: epochs.append(user.experiment.fit.epoch))
     user.wait(lambda: len(epochs) > 4)
     assert np.diff(epochs[:5]).tolist() == [1] * 4
-    user.experiment.set_pace(float("inf"))
+    user.experiment.playback.set_pace(float("inf"))
     assert user.settle().ending is Ending.DONE
     assert len(user.experiment.frame.losses) == 521
 
@@ -126,7 +126,7 @@ def test_a_wrong_entry_is_explained_and_leaves_the_run_alone(user, name, text, c
     frame, field = user.experiment.frame, user.field(name)
     user.type(field, text)
     assert field.problem.isVisible() and cause in field.problem.text()
-    assert user.experiment.frame is frame and user.experiment.current
+    assert user.experiment.frame is frame and user.experiment.playback.current
     user.press(Key.Key_Escape)
     assert not field.problem.isVisible() and field.entry.text() != text and user.window.canvas.hasFocus()
 
@@ -166,7 +166,7 @@ def test_zoom_keeps_the_point_under_the_mouse_and_home_returns(user):
 
 def test_closing_mid_run_is_clean(user):
     user.experiment.change(hidden=(256, 256), epochs=1_000_000)
-    user.wait(lambda: user.experiment.running)
+    user.wait(lambda: user.experiment.playback.running)
     assert user.window.close()
 
 

@@ -22,7 +22,7 @@ def holds_a_fit(path: Path) -> bool:
 
 
 def open_fit(path: Path, activation: str | None = None, data: Data | None = None) -> Fit:
-    """`activation` and `data` are for the original's files, which hold neither."""
+    """`activation` and `data` are for the original's files. `data` serves only if there is none beside them."""
     if not is_original(path):
         if activation:
             raise InputError(_("A .bpfit file has its own activation; only weights.txt takes one"))
@@ -33,7 +33,7 @@ def open_fit(path: Path, activation: str | None = None, data: Data | None = None
     if beside and [m.shape for m in beside.unscaled_matrices()] == [m.shape for m in matrices]:
         settings = beside.settings
         known = {"activation": activation or settings.activation, "log_x": settings.log_x, "log_y": settings.log_y}
-        return original.as_fit(matrices, data if data and beside.data.is_curve else beside.data, **known)
-    if not data and (dataset := path.with_name(original.DATASET)).exists():
+        return original.as_fit(matrices, beside.data, **known)
+    if (dataset := path.with_name(original.DATASET)).exists():
         data = selection.to_data(reader.read_file(dataset, reader.Hints()))
     return original.as_fit(matrices, data or Recipe().data(), activation=activation or "sigmoid")

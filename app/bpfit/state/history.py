@@ -6,7 +6,10 @@ from bpfit.core.data import Data
 from bpfit.core.fit import Fit
 from bpfit.core.settings import Settings
 
-_MOST_STEPS, _MOST_NUMBERS = 200, 25_000_000
+_MOST_STEPS = 200
+_FEWEST_STEPS = 10
+_MOST_NUMBERS = 25_000_000
+"""Of data that only the history holds. Beyond it, fewer steps are kept."""
 
 
 class Origin:
@@ -39,15 +42,13 @@ class History:
     def can_redo(self) -> bool:
         return bool(self._future)
 
-    def newest_first(self) -> list[Setup]:
-        return [self.now, *reversed(self._past)]
-
     def record(self, setup: Setup, gesture: object = None) -> None:
         """Changes that share a `gesture`, such as one drag, are undone together."""
         if gesture is None or gesture is not self._gesture:
             self._past.append(self.now)
         self.now, self._gesture, self._future = setup, gesture, []
-        while len(self._past) > _MOST_STEPS or (len(self._past) > 10 and self._numbers_held() > _MOST_NUMBERS):
+        del self._past[:-_MOST_STEPS]
+        while len(self._past) > _FEWEST_STEPS and self._numbers_held() > _MOST_NUMBERS:
             del self._past[0]
 
     def _numbers_held(self) -> int:

@@ -2,17 +2,20 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from bpfit.core.fit import Fit
 from bpfit.core.options import as_text
-from bpfit.core.scores import Score
+from bpfit.core.scores import Score, headline, measure, scores
 from bpfit.core.settings import Settings
 from bpfit.i18n import _
+from bpfit.state.events import Event
 from bpfit.state.history import Origin, Setup
+from bpfit.state.messages import Frame
 
 COLOURS = ("#3d9bff", "#2fbf71", "#c678f0", "#ff9433", "#17b8b8", "#f06ba8", "#9db31c", "#9a9fb0")
 """Each shows on black and on white."""
+_MOST_DRAWN = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,21 +37,49 @@ class Pin:
 
     def suits(self, setup: Setup) -> bool:
         """Whether it is a fit to this data, give or take edits, noise and range."""
+        if self.origin is setup.origin:
+            return True
         own, data = self.fit.data, setup.data
-        named = bool(data.recipe or data.source) and (own.title, own.x_names, own.y_names) == (
-            data.title,
-            data.x_names,
-            data.y_names,
-        )
-        return named or self.origin is setup.origin
+        same_columns = own.x_names == data.x_names and own.y_names == data.y_names
+        return bool(data.recipe or data.source) and own.title == data.title and same_columns
 
 
-def next_name(pins: Sequence[Pin]) -> str:
-    return f"#{1 + max((int(pin.name[1:]) for pin in pins if pin.name.startswith('#')), default=0)}"
+class Pins:
+    def __init__(self) -> None:
+        self.changed: Event[[]] = Event()
+        self.all: tuple[Pin, ...] = ()
 
+    def set(self, pins: tuple[Pin, ...]) -> None:
+        self.all = pins
+        self.changed.emit()
 
-def next_colour(pins: Sequence[Pin]) -> str:
-    return min(COLOURS, key=[pin.colour for pin in pins].count)
+    def new(self, fit: Fit, name: str, shown: Frame | None, origin: Origin) -> Pin:
+        """A pin of the run shown or of one from a file, not yet added. Without a name, it gets the next number."""
+        seconds = math.nan
+        if shown and shown.fit is fit:
+            score = headline(shown.scores)
+            if not shown.request.stored:
+                seconds = shown.seconds
+        else:
+            score = headline(scores(fit, measure(fit, most=20_000)))
+        numbers = [int(pin.name[1:]) for pin in self.all if pin.name.startswith("#")]
+        least_used_colour = min(COLOURS, key=[pin.colour for pin in self.all].count)
+        kept = replace(fit, losses=fit.losses.copy())  # they are a view of the whole run's
+        return Pin(kept, name or f"#{max(numbers, default=0) + 1}", least_used_colour, seconds, score, origin)
+
+    def add(self, pin: Pin) -> None:
+        """In place of any other of its name."""
+        self.set((*(other for other in self.all if other.name != pin.name), pin))
+
+    def remove(self, *pins: Pin) -> None:
+        self.set(tuple(pin for pin in self.all if pin not in pins))
+
+    def clear(self) -> None:
+        self.set(())
+
+    def beside(self, setup: Setup) -> tuple[Pin, ...]:
+        """The runs to draw beside that one: the latest few on the same data."""
+        return tuple(pin for pin in self.all if pin.suits(setup))[-_MOST_DRAWN:]
 
 
 def table(pins: Sequence[Pin]) -> list[list[object]]:

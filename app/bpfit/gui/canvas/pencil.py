@@ -27,6 +27,14 @@ class Pencil(QObject):
         self._stroke = object()
         self._held: int | None = None
         self._last = self._offset = QPointF()
+        self._origin = experiment.setup.origin
+        experiment.changed.connect(self._end_with_its_data)
+
+    def _end_with_its_data(self) -> None:
+        """Once other data is shown, a click must not put a false point into it."""
+        if self._experiment.setup.origin is not self._origin:
+            self._origin = self._experiment.setup.origin
+            self.switch(False)
 
     def switch(self, on: bool) -> None:
         if on != self.on:

@@ -23,7 +23,7 @@ class ResidualStrip(QWidget):
         self.setAccessibleName(_("Residuals"))
         self.setFixedHeight(120)
         self.hide()
-        experiment.shown.connect(self.update)
+        experiment.playback.shown.connect(self.update)
         canvas.viewed.connect(self.update)
 
     def paintEvent(self, event: QPaintEvent) -> None:

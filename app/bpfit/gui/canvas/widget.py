@@ -56,8 +56,8 @@ class Canvas(QWidget):
         self._overdue = QTimer(self, singleShot=True, interval=25)
         self._overdue.timeout.connect(self.update)
         experiment.changed.connect(self._follow)
-        experiment.shown.connect(self.update)
-        experiment.pinned.connect(self.update)
+        experiment.playback.shown.connect(self.update)
+        experiment.pins.changed.connect(self.update)
         self._follow()
 
     def sizeHint(self) -> QSize:
@@ -69,7 +69,11 @@ class Canvas(QWidget):
 
     @property
     def scene(self) -> Scene:
-        return Scene(self._experiment.data, self._experiment.settings.holdout, self._experiment.rivals)
+        return Scene(
+            self._experiment.data,
+            self._experiment.settings.holdout,
+            self._experiment.pins.beside(self._experiment.setup),
+        )
 
     def use(self, tool: Tool | None) -> None:
         self.tool = tool
@@ -154,13 +158,13 @@ class Canvas(QWidget):
         if event.modifiers() & (modifier.ControlModifier | modifier.AltModifier | modifier.MetaModifier):
             super().keyPressEvent(event)
         elif key in (_Key.Key_Left, _Key.Key_Down, _Key.Key_Right, _Key.Key_Up):
-            experiment.step(1 if key in (_Key.Key_Right, _Key.Key_Up) else -1)
+            experiment.playback.step(1 if key in (_Key.Key_Right, _Key.Key_Up) else -1)
         elif event.isAutoRepeat():
             event.accept()
         elif key in (_Key.Key_Home, _Key.Key_End):
             experiment.seek(0 if key == _Key.Key_Home else END)
         elif key == _Key.Key_Space:
-            experiment.toggle()
+            experiment.playback.toggle()
         elif key in (_Key.Key_Return, _Key.Key_Enter) or event.text().isalnum():
             self.export_asked.emit()
         else:

@@ -62,13 +62,14 @@ class Exporter(QObject):
 
     def report(self) -> None:
         experiment = self._experiment
+        origin = experiment.setup.origin
         scene, view, font = self._canvas.scene, self._canvas.view, self._canvas.font()
 
         def write(fit: Fit, parent: Path) -> tuple[Path, str]:
             files = {**figures.of_fit(fit, scene.pins, view, font), **report.tables(fit)}
             if scene.pins:
                 files["pinned.csv"] = report.csv_file(
-                    pins.table([*scene.pins, experiment.as_pin(fit, _("Prediction"))])
+                    pins.table([*scene.pins, experiment.pins.new(fit, _("Prediction"), experiment.frame, origin)])
                 )
             return export.write_once(parent, f"{export.title(fit)}_report", files), ""
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from weakref import WeakKeyDictionary, WeakValueDictionary
+from weakref import WeakKeyDictionary
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QCursor
@@ -20,7 +20,7 @@ from bpfit.gui.threads.tasks import Task, Tasks
 from bpfit.gui.window.status import Status
 from bpfit.i18n import _
 from bpfit.state.experiment import END, Experiment
-from bpfit.state.history import Origin, Setup
+from bpfit.state.history import Origin
 
 _Answer = QMessageBox.StandardButton
 
@@ -36,7 +36,6 @@ class Documents(QObject):
         self._tasks, self._status = tasks, status
         # A file belongs to its data, so that Save never puts other data over it.
         self._paths: WeakKeyDictionary[Origin, Path] = WeakKeyDictionary()
-        self._on_disk: WeakValueDictionary[Path, Data] = WeakValueDictionary()
         self._opening: Task | None = None
         self.recent = QMenu(_("Open &recent"), window)
         self.recent.aboutToShow.connect(self._list_recent)
@@ -46,7 +45,7 @@ class Documents(QObject):
         self._refresh_title()
 
     def continue_from(self, other: "Documents") -> None:
-        self._paths, self._on_disk = other._paths, other._on_disk
+        self._paths = other._paths
 
     @property
     def path(self) -> Path | None:
@@ -54,15 +53,8 @@ class Documents(QObject):
 
     @property
     def has_unsaved_points(self) -> bool:
-        return self._unsaved() is self._experiment.setup and not self._experiment.obstacle
-
-    def _unsaved(self) -> Setup | None:
-        """The latest points that were drawn or pasted, if they are in no file. Other data may be in their place."""
-        own = next(
-            (each for each in self._experiment.history.newest_first() if not (each.data.recipe or each.data.source)),
-            None,
-        )
-        return own if own and len(own.data) > 1 and own.data not in self._on_disk.values() else None
+        """Whether the points shown are such. Others may wait behind them."""
+        return self._experiment.unsaved.includes(self._experiment.data) and not self._experiment.obstacle
 
     def _refresh_title(self) -> None:
         name = self.path.name if self.path else self._experiment.data.source
@@ -77,14 +69,17 @@ class Documents(QObject):
             self.recent.addAction(_("Nothing yet")).setEnabled(False)
 
     def open(self, path: Path, activation: str | None = None) -> None:
-        data = None if self._experiment.obstacle or not self._experiment.data.is_curve else self._experiment.data
+        shown = self._experiment.data
+        data = shown if shown.is_curve and not self._experiment.obstacle else None
         self._tasks.cancel(self._opening)
         self._opening = self._tasks.start(
-            _("Reading…"), lambda _progress: opening.open_fit(path, activation, data), partial(self._show, path)
+            _("Reading…"), lambda _progress: opening.open_fit(path, activation, data), partial(self._show, path, shown)
         )
 
-    def _show(self, path: Path, fit: Fit) -> None:
+    def _show(self, path: Path, shown: Data, fit: Fit) -> None:
         preferences.add_recent_file(path)
+        if fit.data is not shown:  # so it was read from the file, or from one beside it
+            self._experiment.unsaved.note_file(path, fit.data)
         if opening.is_original(path):
             self._experiment.open(fit)
             self._experiment.with_fit(lambda _shown: self._experiment.pin(fit, "weights.txt"))
@@ -92,7 +87,6 @@ class Documents(QObject):
             text = text.format(network=fit.network, activation=as_text(fit.settings.activation))
             self._status.say(text, _("Another activation…"), partial(self._offer_activations, path))
         else:
-            self._on_disk[path] = fit.data
             self._experiment.open(fit)
             self._paths[self._experiment.setup.origin] = path
             self._refresh_title()
@@ -106,7 +100,10 @@ class Documents(QObject):
         menu.popup(QCursor.pos())
 
     def save(self, then: Callable[[], object] = lambda: None) -> None:
-        self.save_to(self.path, then) if self.path else self.save_as(then)
+        if self.path:
+            self.save_to(self.path, then)
+        else:
+            self.save_as(then)
 
     def save_as(self, then: Callable[[], object] = lambda: None) -> None:
         if self._experiment.obstacle:
@@ -127,7 +124,7 @@ class Documents(QObject):
 
             def done(_result: None) -> None:
                 self._paths[origin] = path
-                self._on_disk[path] = fit.data
+                self._experiment.unsaved.note_file(path, fit.data)
                 preferences.set_last_folder(path.parent)
                 preferences.add_recent_file(path)
                 self._refresh_title()
@@ -142,17 +139,28 @@ class Documents(QObject):
         self._experiment.with_fit(start)
 
     def may_close(self) -> bool:
-        """Asks about unsaved points. If the user saves them, the window closes once that is done."""
-        if not (unsaved := self._unsaved()):
-            return True
+        """Shows each set of unsaved points and asks about it. After a save, the window tries to close again."""
+        experiment = self._experiment
+        while sets := experiment.unsaved.newest_first():
+            if sets[0] is not experiment.setup:
+                experiment.adopt(sets[0], END)
+            answer = self._ask_to_save(len(sets) - 1)
+            if answer == _Answer.Discard:
+                experiment.unsaved.discard(sets[0])
+                continue
+            if answer == _Answer.Save:
+                self.save(then=self._window.close)
+            return answer == _Answer.NoToAll
+        return True
+
+    def _ask_to_save(self, others: int) -> int:
         text = _("Save the points that you drew or pasted?")
-        box = QMessageBox(
-            QMessageBox.Icon.Question, "BPFit", text, _Answer.Save | _Answer.Discard | _Answer.Cancel, self._window
-        )
+        answers = _Answer.Save | _Answer.Discard | _Answer.Cancel
+        box = QMessageBox(QMessageBox.Icon.Question, "BPFit", text, answers, self._window)
+        if others:
+            box.setInformativeText(_("These are on the canvas now. Other unsaved sets: {count}.").format(count=others))
+            box.addButton(_Answer.NoToAll).setText(_("Discard all"))
+        box.setEscapeButton(_Answer.Cancel)
         answer = box.exec()
         box.deleteLater()
-        if answer == _Answer.Save:
-            if unsaved is not self._experiment.setup:
-                self._experiment.adopt(unsaved, END)
-            self.save(then=self._window.close)
-        return answer == _Answer.Discard
+        return answer

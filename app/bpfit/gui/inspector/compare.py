@@ -66,7 +66,7 @@ class ComparePage(QWidget):
         self._repaint.timeout.connect(self.results.update)
         self.results.chosen.connect(self._load)
         tasks.changed.connect(self._refresh)
-        experiment.pinned.connect(self._refresh)
+        experiment.pins.changed.connect(self._refresh)
         experiment.changed.connect(self._follow)
         self._refresh()
         self._follow()
@@ -132,7 +132,7 @@ class ComparePage(QWidget):
 
     def _refresh(self) -> None:
         self.start.setText(_("Cancel") if self.busy else _("Run sweep"))
-        self.export.setEnabled(not self.busy and bool(self.results.sweep or self._experiment.pins))
+        self.export.setEnabled(not self.busy and bool(self.results.sweep or self._experiment.pins.all))
         self._repaint.start() if self.busy else self._repaint.stop()
         self.results.update()
 
@@ -141,7 +141,7 @@ class ComparePage(QWidget):
             self._experiment.restore(self.results.sweep.data, (cell.typical or cell).settings)
 
     def _export(self) -> None:
-        sweep, pins, font = self.results.sweep, self._experiment.pins, self.font()
+        sweep, pins, font = self.results.sweep, self._experiment.pins.all, self.font()
 
         def write(fit: Fit, parent: Path) -> tuple[Path, str]:
             files = {"pinned.csv": report.csv_file(table(pins))} if pins else {}

@@ -14,7 +14,7 @@ class Page(QWidget):
     def __init__(self, experiment: Experiment, canvas: Canvas) -> None:
         super().__init__()
         self.experiment, self.canvas = experiment, canvas
-        experiment.shown.connect(lambda: self.refresh() if self.isVisible() else None)
+        experiment.playback.shown.connect(lambda: self.refresh() if self.isVisible() else None)
 
     def refresh(self) -> None:
         raise NotImplementedError

@@ -43,11 +43,11 @@ class PinnedRuns(QWidget):
         self.setLayout(
             column(row(label(_("Pinned runs"), "heading"), None, self.remove, self.pin, spacing=12), self.empty, grid)
         )
-        experiment.pinned.connect(self._refresh)
+        experiment.pins.changed.connect(self._refresh)
         self._refresh()
 
     def _restore(self, place: int) -> None:
-        pin = self._experiment.pins[place]
+        pin = self._experiment.pins.all[place]
         if math.isnan(pin.seconds):
             self._experiment.open(pin.fit)
         else:
@@ -55,10 +55,10 @@ class PinnedRuns(QWidget):
             self._experiment.restore(fit.data, fit.settings, fit.epoch if fit.ending is Ending.STOPPED else END)
 
     def _remove(self) -> None:
-        self._experiment.unpin(self._experiment.pins[self.grid.currentRow()])
+        self._experiment.pins.remove(self._experiment.pins.all[self.grid.currentRow()])
 
     def _refresh(self) -> None:
-        pins, grid = self._experiment.pins, self.grid
+        pins, grid = self._experiment.pins.all, self.grid
         heading, *rows = table(pins)
         grid.clear()
         grid.setColumnCount(len(heading))

@@ -44,13 +44,13 @@ class LossPlot(QWidget):
         )
         self._rivals: tuple[Pin, ...] = ()
         self._pinned: list[tuple[Any, tuple[Floats, Floats]]] = []
-        experiment.shown.connect(self._refresh)
-        experiment.pinned.connect(self._refresh_pins)
+        experiment.playback.shown.connect(self._refresh)
+        experiment.pins.changed.connect(self._refresh_pins)
         experiment.changed.connect(self._refresh_pins)
         self._refresh()
 
     def _refresh_pins(self) -> None:
-        if (pins := self._experiment.rivals) == self._rivals:
+        if (pins := self._experiment.pins.beside(self._experiment.setup)) == self._rivals:
             return
         self._rivals = pins
         for item, _curve in self._pinned:
@@ -77,7 +77,12 @@ class LossPlot(QWidget):
         low, high = (math.floor(heights.min()), math.floor(heights.max()) + 1) if len(heights) else (-3, 0)
         last = frame.last if frame else self._experiment.settings.epochs
         self._chart.setRange(
-            xRange=(0, math.log10(max(last, 10, *(pin.fit.epoch for pin in self._experiment.rivals)))),
+            xRange=(
+                0,
+                math.log10(
+                    max(last, 10, *(pin.fit.epoch for pin in self._experiment.pins.beside(self._experiment.setup)))
+                ),
+            ),
             yRange=(low, high),
             padding=0,
         )

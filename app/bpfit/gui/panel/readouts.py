@@ -34,7 +34,7 @@ class Readouts(QWidget):
                 grid.addWidget(cell, place, column)
                 grid.setColumnStretch(column, 7 if column else 11)
         self.rows = table[1:]
-        experiment.shown.connect(self._refresh)
+        experiment.playback.shown.connect(self._refresh)
         self._refresh()
 
     def _refresh(self) -> None:

@@ -40,7 +40,7 @@ class SettingsEditor(QWidget):
         training_section = section(_("Training"), *training, row(self.auto, self.seed), beside=self.defaults)
         self.setLayout(column(network, training_section, self.more, spacing=14))
         experiment.changed.connect(self._refresh)
-        experiment.shown.connect(self._refresh_rate)
+        experiment.playback.shown.connect(self._refresh_rate)
         self._refresh()
 
     def _field(self, name: str) -> Field:

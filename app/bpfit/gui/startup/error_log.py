@@ -4,19 +4,16 @@ import platform
 import traceback
 from contextlib import suppress
 from datetime import datetime
-from typing import TYPE_CHECKING
 
 import bpfit
 from bpfit.gui import preferences
+from bpfit.gui.window.workbench import Workbench
 from bpfit.i18n import _
-
-if TYPE_CHECKING:
-    from bpfit.gui.window.main import Window
 
 _MOST_BYTES = 1_000_000
 
 
-def report(error: BaseException, window: "Window") -> None:
+def report(error: BaseException, window: Workbench) -> None:
     traceback.print_exception(error)
     log = preferences.own_folder() / "errors.log"
     heading = f"{datetime.now():%Y-%m-%d %H:%M:%S} BPFit {bpfit.__version__} on {platform.platform()}"

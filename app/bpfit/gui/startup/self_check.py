@@ -25,18 +25,18 @@ def run(picture: Path) -> None:
             window.show_example(example)
         window.inspect(1)
         window.commands["finish"].trigger()
-        experiment.shown.connect(lambda: loop.quit() if experiment.current else None)
-        experiment.failed.connect(loop.quit)
+        experiment.playback.shown.connect(lambda: loop.quit() if experiment.playback.current else None)
+        experiment.playback.failed.connect(lambda _error: loop.quit())
         loop.exec()
         translations = QLibraryInfo.path(QLibraryInfo.LibraryPath.TranslationsPath)
         checks = {
-            "training": experiment.current,
+            "training": experiment.playback.current,
             "figures": experiment.fit and figures.of_fit(experiment.fit, (), window.canvas.view, window.font()),
             "the icon": not application.windowIcon().pixmap(32).isNull(),
             "Qt's translations": QTranslator().load("qtbase_zh_CN", translations),
             "saving the picture": window.grab().save(str(picture), "PNG"),
         }
     finally:
-        experiment.close()  # not the window's own close, which would remember this layout
+        window.worker.stop()  # not the window's own close, which would remember this layout
     if failed := [name for name, passed in checks.items() if not passed]:
         raise InputError(f"The self-check failed at: {', '.join(failed)}")

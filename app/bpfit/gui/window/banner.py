@@ -53,7 +53,7 @@ class Banner(QFrame):
         self.setLayout(
             row(self.text, self.button, _close_button(self._dismiss), spacing=12, margins=(12, 8), grow=self.text)
         )
-        experiment.shown.connect(self._refresh)
+        experiment.playback.shown.connect(self._refresh)
         fitter.changed.connect(self._refresh)
         self._refresh()
 
@@ -63,7 +63,7 @@ class Banner(QFrame):
         return frame.advice if frame and not self._fitter.busy else None
 
     def remedy(self) -> None:
-        if not (advice := self.advice) or not self._experiment.current:
+        if not (advice := self.advice) or not self._experiment.playback.current:
             return
         if advice.changes:
             self._experiment.change(**advice.changes)
@@ -81,6 +81,6 @@ class Banner(QFrame):
             self.text.setText(advice.text)
             self.button.setText(advice.remedy)
             describe(self.button, advice.remedy)
-        elif self._experiment.current and not self._experiment.playing:
+        elif self._experiment.playback.current and not self._experiment.playing:
             self._dismissed = None
         self.setVisible(advice not in (None, self._dismissed))

@@ -1,16 +1,13 @@
 """The window's size and arrangement: fitted to the screen, enlarged for a projector, and remembered."""
 
-from typing import TYPE_CHECKING
-
 from PySide6.QtCore import QByteArray, QSize
+from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QApplication
 
 from bpfit.gui import preferences
 from bpfit.gui.canvas.view import ACTUAL_SIZE
 from bpfit.gui.toolkit.widgets import magnify_widths
-
-if TYPE_CHECKING:
-    from bpfit.gui.window.main import Window
+from bpfit.gui.window.workbench import Workbench
 
 _FRAME = QSize(8, 40)
 """Room for the title bar and borders, whose size is unknown until the window is shown."""
@@ -18,7 +15,7 @@ _REMEMBERED = ("residuals", "inspector")
 
 
 class LayoutKeeper:
-    def __init__(self, window: "Window") -> None:
+    def __init__(self, window: Workbench) -> None:
         self._window = window
         self._text_size = 1.0
         self._widened = 0
@@ -56,17 +53,18 @@ class LayoutKeeper:
         magnify_widths(window, self._text_size)
         window.canvas.look_at(window.canvas.view)
 
-    def recall(self) -> None:
+    def recall(self, commands: dict[str, QAction]) -> None:
         window, store = self._window, preferences.store()
         for name in _REMEMBERED:
-            window.commands[name].setChecked(bool(store.value(name, False, bool)))
+            commands[name].setChecked(bool(store.value(name, False, bool)))
         window.panel.settings.more.set_open(bool(store.value("more", False, bool)))
-        if not (isinstance(geometry := store.value("geometry"), QByteArray) and window.restoreGeometry(geometry)):
+        geometry = store.value("geometry")
+        if not (isinstance(geometry, QByteArray) and window.restoreGeometry(geometry)):
             self._resize(window.sizeHint())
 
-    def remember(self) -> None:
+    def remember(self, commands: dict[str, QAction]) -> None:
         window, store = self._window, preferences.store()
         store.setValue("geometry", window.saveGeometry())
         for name in _REMEMBERED:
-            store.setValue(name, window.commands[name].isChecked())
+            store.setValue(name, commands[name].isChecked())
         store.setValue("more", not window.panel.settings.more.body.isHidden())

@@ -2,18 +2,17 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu
 
 from bpfit.files.examples import EXAMPLES
 from bpfit.gui.window import help
+from bpfit.gui.window.layout import LayoutKeeper
+from bpfit.gui.window.workbench import Workbench
 from bpfit.i18n import LANGUAGES, _
 from bpfit.state.experiment import END
-
-if TYPE_CHECKING:
-    from bpfit.gui.window.main import Window
 
 
 class Command(NamedTuple):
@@ -25,8 +24,11 @@ class Command(NamedTuple):
     """Whether it turns something on and off. If so, `act` is told which."""
 
 
-def _table(window: "Window") -> dict[str, list[Command | QMenu | None]]:
+def _table(
+    window: Workbench, layout: LayoutKeeper, switch_language: Callable[[str], None]
+) -> dict[str, list[Command | QMenu | None]]:
     experiment, exporter, layers = window.experiment, window.exporter, window.panel.settings.layers
+    playback = experiment.playback
     return {
         _("&File"): [
             Command("open", _("&Open…"), "Ctrl+O", window.importer.choose),
@@ -58,28 +60,26 @@ def _table(window: "Window") -> dict[str, list[Command | QMenu | None]]:
             Command("defaults", _("&Default settings"), "Ctrl+Shift+D", experiment.reset),
         ],
         _("&Train"): [
-            Command("play", _("&Play or pause"), "F5", experiment.toggle),
-            Command("restart", _("&Restart"), "Shift+F5", experiment.restart),
+            Command("play", _("&Play or pause"), "F5", playback.toggle),
+            Command("restart", _("&Restart"), "Shift+F5", playback.restart),
             Command("pace", _("Change the pa&ce"), "Ctrl+T", window.timeline.next_pace),
-            Command("step_back", _("One epoch &back"), "F6", lambda: experiment.step(-1)),
-            Command("step", _("One epoch &on"), "F7", lambda: experiment.step(1)),
-            Command("finish", _("To the &end"), "F8", lambda: experiment.seek(END)),
+            Command("step_back", _("One epoch &back"), "F6", lambda: playback.step(-1)),
+            Command("step", _("One epoch &on"), "F7", lambda: playback.step(1)),
+            Command("finish", _("To the &end"), "F8", lambda: playback.seek(END)),
             Command("best_epoch", _("To the best &held-out epoch"), "Shift+F8", window.timeline.seek_best),
             None,
             Command("best_fit", _("Best &fit, or cancel it"), "Ctrl+B", window.panel.best_fit.toggle),
             Command("pin", _("Pi&n this run"), "Ctrl+P", lambda: experiment.with_fit(experiment.pin)),
-            Command(
-                "unpin", _("Re&move the pinned curves"), "Ctrl+Shift+P", lambda: experiment.unpin(*experiment.pins)
-            ),
+            Command("unpin", _("Re&move the pinned curves"), "Ctrl+Shift+P", experiment.pins.clear),
             Command("remedy", _("&Apply the suggested remedy"), "F9", window.banner.remedy),
         ],
         _("&View"): [
             Command("home", _("&Home view"), "Ctrl+0", window.canvas.go_home),
-            Command("actual_size", _("&Actual size (1000 × 800)"), "Ctrl+1", window.layout_keeper.show_actual_size),
+            Command("actual_size", _("&Actual size (1000 × 800)"), "Ctrl+1", layout.show_actual_size),
             Command("residuals", _("&Residuals"), "Ctrl+2", window.residuals.setVisible, switch=True),
-            Command("presentation", _("&Presentation mode"), "Ctrl+Shift+M", window.layout_keeper.present, switch=True),
+            Command("presentation", _("&Presentation mode"), "Ctrl+Shift+M", layout.present, switch=True),
             None,
-            Command("inspector", _("&Inspector"), "Ctrl+I", window.layout_keeper.show_inspector, switch=True),
+            Command("inspector", _("&Inspector"), "Ctrl+I", layout.show_inspector, switch=True),
             Command("network", _("&Network"), "F2", lambda: window.inspect(0)),
             Command("one_step", _("&One step"), "F3", lambda: window.inspect(1)),
             Command("compare", _("&Compare"), "F4", lambda: window.inspect(2)),
@@ -98,16 +98,16 @@ def _table(window: "Window") -> dict[str, list[Command | QMenu | None]]:
             None,
             # Each is named in itself, so that it can be found from the other.
             *(
-                Command(f"language_{code}", name, f"Ctrl+F{number}", partial(window.switch_language, code))
+                Command(f"language_{code}", name, f"Ctrl+F{number}", partial(switch_language, code))
                 for number, (code, name) in enumerate(LANGUAGES.items(), 9)
             ),
         ],
     }
 
 
-def build(window: "Window") -> dict[str, QAction]:
+def build(window: Workbench, layout: LayoutKeeper, switch_language: Callable[[str], None]) -> dict[str, QAction]:
     actions = {}
-    for title, entries in _table(window).items():
+    for title, entries in _table(window, layout, switch_language).items():
         menu = window.menuBar().addMenu(title)
         for entry in entries:
             if entry is None:

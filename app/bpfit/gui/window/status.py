@@ -42,7 +42,7 @@ class Status(QStatusBar):
         # Quick tasks come and go without a flicker.
         self._patience = QTimer(self, singleShot=True, interval=150)
         self._patience.timeout.connect(lambda: self._busy.setVisible(bool(tasks.active)))
-        experiment.paced.connect(self._refresh_state)
+        experiment.playback.paced.connect(self._refresh_state)
         experiment.changed.connect(lambda: self.say(self.remarks()))
         tasks.changed.connect(self._refresh_tasks)
         tasks.progressed.connect(self._show_progress)
@@ -89,7 +89,7 @@ class Status(QStatusBar):
             return experiment.obstacle
         if not fit:
             return _("Preparing to train… The very first time, this compiles for a few seconds.")
-        if experiment.running:
+        if experiment.playback.running:
             return _("Learning…")
         if experiment.setup.stored:
             return _("Stored weights of epoch {epoch:,}.").format(epoch=fit.epoch)

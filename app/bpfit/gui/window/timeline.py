@@ -23,9 +23,9 @@ class Timeline(QWidget):
         super().__init__()
         self._experiment = experiment
         self._icons = {name: theme.icon(name) for name in ("restart", "play", "pause", "step")}
-        self.restart = self._button("restart", _("Restart from epoch 0"), experiment.restart)
-        self.play = self._button("play", _("Play or pause (Space)"), experiment.toggle)
-        self.step = self._button("step", _("One epoch on (arrow keys)"), lambda: experiment.step(1))
+        self.restart = self._button("restart", _("Restart from epoch 0"), experiment.playback.restart)
+        self.play = self._button("play", _("Play or pause (Space)"), experiment.playback.toggle)
+        self.step = self._button("step", _("One epoch on (arrow keys)"), lambda: experiment.playback.step(1))
         self.slider = LogSlider(1, 2)  # over epoch + 1, so that it starts at epoch 0
         describe(self.slider, _("Timeline"), _("Drag to see any epoch. The scale is logarithmic."))
         self.slider.moved.connect(self._scrub)
@@ -42,13 +42,13 @@ class Timeline(QWidget):
         self.pace.addItems([_(name) for name in PACES])
         self.pace.setMinimumContentsLength(8)
         describe(self.pace, _("Pace"), _("How fast play goes through the epochs"))
-        self.pace.activated.connect(lambda index: experiment.set_pace(list(PACES.values())[index]))
+        self.pace.activated.connect(lambda index: experiment.playback.set_pace(list(PACES.values())[index]))
         self.pace.closed.connect(self.finished)
         items = self.restart, self.play, self.step, self.slider, self.counter, self.best, self.pace, self.inspector
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.setLayout(row(*items, spacing=8, margins=(12, 7), grow=self.slider))
-        experiment.shown.connect(self._refresh)
-        experiment.paced.connect(self._refresh_pace)
+        experiment.playback.shown.connect(self._refresh)
+        experiment.playback.paced.connect(self._refresh_pace)
         self._refresh()
         self._refresh_pace()
 
@@ -61,7 +61,7 @@ class Timeline(QWidget):
 
     def next_pace(self) -> None:
         paces = list(PACES.values())
-        self._experiment.set_pace(paces[(paces.index(self._experiment.pace) + 1) % len(paces)])
+        self._experiment.playback.set_pace(paces[(paces.index(self._experiment.playback.pace) + 1) % len(paces)])
 
     def seek_best(self) -> None:
         if self.slider.mark:
@@ -96,7 +96,7 @@ class Timeline(QWidget):
         self._refresh()  # the text may have a new size
 
     def _refresh_pace(self) -> None:
-        if self.play.property("running") != (running := self._experiment.running):
+        if self.play.property("running") != (running := self._experiment.playback.running):
             self.play.setProperty("running", running)
             self.play.setIcon(self._icons["pause" if running else "play"])
-        self.pace.setCurrentIndex(list(PACES.values()).index(self._experiment.pace))
+        self.pace.setCurrentIndex(list(PACES.values()).index(self._experiment.playback.pace))

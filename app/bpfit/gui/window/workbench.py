@@ -1,0 +1,88 @@
+"""The window's views: it builds them, places them, and connects them to the experiment."""
+
+from PySide6.QtWidgets import QMainWindow
+
+from bpfit.core.errors import InputError
+from bpfit.files.examples import EXAMPLES, Example
+from bpfit.gui.canvas.pencil import Pencil
+from bpfit.gui.canvas.residuals import ResidualStrip
+from bpfit.gui.canvas.widget import Canvas
+from bpfit.gui.documents.exporting import Exporter
+from bpfit.gui.documents.importing import Importer
+from bpfit.gui.documents.recovery import Recovery
+from bpfit.gui.documents.saving import Documents
+from bpfit.gui.inspector.tabs import Inspector
+from bpfit.gui.panel.side import SidePanel
+from bpfit.gui.threads.fitting import Fitter
+from bpfit.gui.threads.tasks import Tasks
+from bpfit.gui.threads.worker import Worker
+from bpfit.gui.toolkit.widgets import boxed, column, row, rule
+from bpfit.gui.window.banner import Banner, Note
+from bpfit.gui.window.status import Status
+from bpfit.gui.window.timeline import Timeline
+from bpfit.i18n import _
+from bpfit.state.experiment import Experiment
+
+
+class Workbench(QMainWindow):
+    def __init__(self) -> None:
+        super().__init__()
+        self.experiment = experiment = Experiment()
+        self.worker = Worker(experiment.playback)
+        self.tasks = tasks = Tasks()
+        self.status = status = Status(experiment, tasks)
+        self.fitter = Fitter(experiment, tasks, status)
+        self.pencil = Pencil(experiment)
+        self.importer = Importer(self, self.fitter, tasks, status)
+        self.documents = Documents(self, experiment, self.importer, tasks, status)
+        self.recovery = Recovery(self, experiment, self.documents, tasks)
+        self.panel = SidePanel(experiment, self.fitter, self.importer, self.pencil)
+        self.canvas = Canvas(experiment)
+        self.exporter = Exporter(self.canvas, experiment, tasks, status)
+        self.note = Note(experiment)
+        self.banner = Banner(experiment, self.fitter)
+        self.residuals = ResidualStrip(experiment, self.canvas)
+        self.timeline = Timeline(experiment)
+        self.inspector = Inspector(experiment, self.canvas, tasks, self.exporter)
+        self._arrange()
+        self._connect()
+
+    def _arrange(self) -> None:
+        self.canvas.setLayout(column(self.banner, None, margins=(40, 34)))
+        middle = column(self.note, self.canvas, self.residuals, self.timeline, spacing=0, grow=self.canvas)
+        across = row(self.panel, rule(vertical=True), middle, self.inspector, spacing=0, grow=middle)
+        self.setCentralWidget(boxed(across))
+        self.setStatusBar(self.status)
+
+    def _connect(self) -> None:
+        self.panel.finished.connect(self.canvas.setFocus)
+        self.timeline.finished.connect(self.canvas.setFocus)
+        self.canvas.export_asked.connect(self.exporter.weights)
+        self.pencil.switched.connect(lambda on: self.canvas.use(self.pencil if on else None))
+        self.experiment.playback.failed.connect(self._explain)
+        self.tasks.failed.connect(self._explain)
+
+    def _explain(self, error: Exception) -> None:
+        if not isinstance(error, InputError):
+            raise error
+        self.status.complain(str(error))
+
+    def inspect(self, page: int) -> None:
+        self.timeline.inspector.setChecked(True)
+        self.inspector.setCurrentIndex(page)
+
+    def walk(self, stages: int) -> None:
+        self.inspect(1)
+        self.inspector.pages[1].walk(stages)
+
+    def show_example(self, example: Example) -> None:
+        fit, experiment = example.load(), self.experiment
+        self.pencil.switch(False)
+        self.fitter.cancel()
+        of_examples = {each.rival for each in EXAMPLES}
+        experiment.pins.remove(*(pin for pin in experiment.pins.all if pin.name in of_examples))
+        experiment.restore(fit.data, fit.settings, epoch=0)
+        experiment.playback.play()
+        if rival := example.load_rival():
+            experiment.pin(rival, example.rival)
+        self.note.say(_(example.what_to_look_for))
