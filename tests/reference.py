@@ -1,6 +1,9 @@
-"""Back-propagation in plain numpy, written apart from the kernels and the formula language."""
+"""Functions written apart from the formula language, and the optimisers in plain numpy on top of backprop.py."""
 
 import numpy as np
+
+from bpfit.core import backprop
+from bpfit.core.network import flattened
 
 
 def sigmoid(z):
@@ -29,27 +32,18 @@ LOSSES = {
 }
 
 
-def forward(network, weights, x):
-    """Each layer's sums and outputs."""
-    sums, outputs = [], [x]
-    for matrix, name in zip(network.matrices(weights), [*network.activations, "identity"], strict=True):
-        sums.append(outputs[-1] @ matrix[:-1] - matrix[-1])
-        outputs.append(ACTIVATIONS[name][0](sums[-1]))
-    return sums, outputs
+def predict(network, weights, x):
+    for layer in network.layers(weights):
+        x = ACTIVATIONS[layer.activation][0](x @ layer.weights - layer.thresholds)
+    return x
 
 
 def mean_loss(network, weights, x, y, loss="squared"):
-    return LOSSES[loss][0](forward(network, weights, x)[1][-1] - y).sum() / len(x)
+    return LOSSES[loss][0](predict(network, weights, x) - y).sum() / len(x)
 
 
 def gradient(network, weights, x, y, loss="squared"):
-    sums, outputs = forward(network, weights, x)
-    delta, parts = LOSSES[loss][1](outputs[-1] - y) / len(x), []
-    for index, matrix in reversed(list(enumerate(network.matrices(weights)))):
-        parts.insert(0, np.vstack([outputs[index].T @ delta, -delta.sum(axis=0)]).ravel())
-        if index:
-            delta = delta @ matrix[:-1].T * ACTIVATIONS[network.activations[index - 1]][1](sums[index - 1])
-    return np.concatenate(parts)
+    return flattened(backprop.update(network.layers(weights), x, y, 0, loss).gradients)
 
 
 def order(count, seed, epoch):
@@ -87,6 +81,6 @@ def train(network, weights, x, y, settings):
 
 def jacobian(network, weights, x, h=1e-6):
     def outputs(nudge):
-        return forward(network, weights + nudge, x)[1][-1].ravel()
+        return predict(network, weights + nudge, x).ravel()
 
     return np.column_stack([(outputs(nudge) - outputs(-nudge)) / (2 * h) for nudge in h * np.eye(len(weights))])

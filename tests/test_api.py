@@ -1,3 +1,5 @@
+import multiprocessing
+import pickle
 import subprocess
 import sys
 
@@ -5,6 +7,9 @@ import numpy as np
 import pytest
 
 import bpfit
+from bpfit.cli import main
+from bpfit.core.errors import AmbiguityError
+from bpfit.core.formula.parser import FormulaError
 
 X = np.linspace(0, 3, 40)
 
@@ -21,7 +26,6 @@ X = np.linspace(0, 3, 40)
         (X, X, {"learning_rate": float("nan")}, "learning_rate.*nan"),
         (X, X, {"activation": "sigmod"}, "sigmod.*unknown.*sigmoid"),
         (X, X, {"activation": "tanh,relu"}, "2 activations for 1"),
-        (X, X, {"optimizer": "lm", "loss": "huber"}, "squared loss only"),
         (X, X, {"weight_decay": "auto"}, "lm only"),
         (X, X, {"epoch": 5}, "no such setting; try epochs"),
         (X, X, {"log_x": True}, "log_x.*above 0"),
@@ -66,3 +70,35 @@ def test_a_model_keeps_its_own_copy_of_the_data():
 def test_nothing_but_the_window_imports_qt():
     script = "import sys, bpfit.cli; bpfit.cli.main(['train', '--epochs', '1']); sys.exit('PySide6' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, check=False).returncode == 0
+
+
+@pytest.mark.parametrize("settings", [{"hidden": 0}, {"activation": "sin(z"}, {"learning_rate": 50}], ids=str)
+def test_a_mistake_in_another_process_comes_back_as_it_was(settings):
+    with pytest.raises(ValueError) as here:
+        bpfit.train(X, X, **settings)
+    with multiprocessing.get_context("spawn").Pool(1) as pool, pytest.raises(ValueError) as there:
+        pool.apply_async(bpfit.train, (X, X), settings).get(timeout=120)
+    assert (type(there.value), str(there.value), vars(there.value)) == (
+        type(here.value),
+        str(here.value),
+        vars(here.value),
+    )
+
+
+def test_every_kind_of_error_and_a_model_survive_pickling():
+    for error in (AmbiguityError("Which?", "decimal", {"point": "1.5"}), FormulaError("No", "sin(", 4)):
+        copy = pickle.loads(pickle.dumps(error))
+        assert (type(copy), str(copy), vars(copy)) == (type(error), str(error), vars(error))
+    model = bpfit.fit(X, np.sin(X))
+    assert np.array_equal(pickle.loads(pickle.dumps(model)).predict(X), model.predict(X))
+
+
+def test_a_tilde_is_the_home_folder(tmp_path, monkeypatch):
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(tmp_path / "home"))
+    monkeypatch.chdir(tmp_path)
+    bpfit.train(X, X, epochs=1).save("~/a.bpfit")
+    bpfit.load("~/a.bpfit").export("~/out")
+    assert len(bpfit.read_data("~/out/dataset.txt")) == 40
+    assert main(["export", "~/a.bpfit", "--format", "python", "--out=~/code"]) == 0
+    assert [path.name for path in tmp_path.iterdir()] == ["home"] and (tmp_path / "home/code/model.py").exists()

@@ -104,3 +104,29 @@ def test_sweep_prints_what_single_runs_give(run):
     errors = sorted(json.loads(run(*single, seed))["scores"][0]["rmse"] for seed in range(3))
     assert [float(rows[2][f"rmse_{which}"]) for which in ("best", "median", "worst")] == errors
     assert "Not used by lm" in run("sweep", "--optimizer", "lm", *vary, status=2)
+
+
+def test_a_sweep_obeys_the_settings_given_or_says_why_not(run):
+    def sweep(*given):
+        return list(
+            csv.DictReader(io.StringIO(run("sweep", "--samples", 40, *given, "--vary", "optimizer", "sgd", "lm")))
+        )
+
+    given = "--epochs", 520, "--loss", "huber", "--weight-decay", 0
+    alone = json.loads(run("train", "--samples", 40, *given, "--optimizer", "lm", "--json"))
+    _sgd, lm = sweep(*given)
+    assert (float(lm["rmse_median"]), lm["note"]) == (alone["scores"][0]["rmse"], "")
+    sgd, lm = sweep("--momentum", 0.5)
+    assert not sgd["note"] and "epochs is 60" in lm["note"] and "momentum: Not used by lm" in lm["note"]
+    sgd, lm = sweep("--optimizer", "lm", "--weight-decay", "auto")
+    assert "weight_decay is 0" in sgd["note"] and not lm["note"]
+
+
+def test_a_sweep_compares_all_its_runs_by_one_named_output(run, tmp_path):
+    x = np.linspace(0, 6, 60)
+    np.savetxt(tmp_path / "two.csv", np.c_[x, 1e6 * x**2, np.sin(2 * x)], delimiter=",", header="t,big,small")
+    options = "two.csv", "--x", "t", "--y", "big", "small", "--optimizer", "lm"
+    rows = list(csv.DictReader(io.StringIO(run("sweep", *options, "--vary", "hidden", 1, 2, 3, 8, 20))))
+    for row in rows:
+        alone = json.loads(run("train", *options, "--hidden", row["hidden"], "--json"))["scores"]
+        assert (row["output"], float(row["rmse_median"])) == ("small", alone[1]["rmse"])

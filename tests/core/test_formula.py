@@ -120,3 +120,31 @@ def test_any_text_gives_values_or_a_message(text):
         assert str(error)
     else:
         assert evaluate(tree, x=np.arange(3)).shape == (3,)
+
+
+@pytest.mark.parametrize(
+    ("text", "readings"),
+    [
+        ("e^-2x", ["e^(-2*x)", "e^(-2)*x"]),
+        ("1 - e**-0.5x^2", ["e^(-0.5*x^2)", "e^(-0.5)*x^2"]),
+        ("2^3(x - 1)", ["2^(3*(x - 1))", "2^(3)*(x - 1)"]),
+        ("10^-pi x", ["10^(-pi*x)", "10^(-pi)*x"]),
+        ("(1+x)^2x", ["(1+x)^(2*x)", "(1+x)^(2)*x"]),
+    ],
+)
+def test_a_power_that_reads_two_ways_is_refused_with_both(text, readings):
+    with pytest.raises(InputError, match="two ways") as caught:
+        kinds.curve(text)
+    assert all(reading in str(caught.value) for reading in readings)
+    assert at_two(readings[0]) != at_two(readings[1]) or "(x - 1)" in text
+
+
+@pytest.mark.parametrize(
+    ("text", "value"),
+    [
+        ("x^2(1-x)", -4), ("x^2exp(-x)", 4 / math.e**2), ("e^-x sin(x)", math.sin(2) / math.e**2), ("x²x", 8),
+        ("e^(-2)x", 2 / math.e**2), ("e^-2*x", 2 / math.e**2), ("2^x(x+1)", 12), ("x^2 x", 8),
+    ],
+)  # fmt: skip
+def test_powers_that_read_one_way(text, value):
+    assert at_two(text) == pytest.approx(value)

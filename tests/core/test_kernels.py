@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -10,10 +12,10 @@ from bpfit.core.training.descent import Descent
 from bpfit.core.training.problem import Problem
 
 
-def descend(x, y, start=None, **values):
+def descend(x, y, start=None, output_activation="identity", **values):
     """The network, its starting weights, its trained weights and its losses."""
     settings = Settings.of(scaling="none", **values)
-    network = settings.network(x.shape[1], y.shape[1])
+    network = replace(settings.network(x.shape[1], y.shape[1]), output_activation=output_activation)
     if start is None:
         start = np.random.default_rng(1).normal(0, 1.5 / max(network.widths) ** 0.5, network.size)
     losses = np.zeros((settings.epochs + 1, 2))
@@ -89,3 +91,13 @@ def test_unrolled_training_agrees_with_the_plain_reference(monkeypatch, widths, 
     monkeypatch.setattr(unrolled, "pays", lambda *question: asked.append(question) or True)
     test_training_agrees_with_the_plain_reference(widths, values)
     assert asked
+
+
+@pytest.mark.parametrize("activation", ["sigmoid", "z*sigmoid(2z)"])
+@pytest.mark.parametrize("values", [{}, {"batch_size": 7}, {"optimizer": "adam"}], ids=str)
+@pytest.mark.parametrize("hidden", [(), (9, 3)])
+def test_the_output_layer_takes_an_activation_like_any_other(activation, values, hidden):
+    x, y = sample(40, 2, 9)
+    values = {"hidden": hidden, "learning_rate": 0.05, "epochs": 3, **values}
+    network, start, end, _losses = descend(x, y, output_activation=activation, **values)
+    assert end == pytest.approx(reference.train(network, start, x, y, Settings.of(**values)), abs=1e-10)

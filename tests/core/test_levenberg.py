@@ -6,13 +6,9 @@ import reference
 from bpfit.core.data import Recipe
 from bpfit.core.network import Network
 from bpfit.core.training.curvature import Curvature
-from bpfit.core.training.levenberg import _drive
+from bpfit.core.training.equations import completed
 
 SINE = Recipe().data()
-
-
-def run(steps):
-    return _drive(steps, lambda: None)
 
 
 @pytest.mark.parametrize("widths", [(1, 1), (1, 10, 1), (2, 4, 3, 2), (3, 9, 1, 8, 1), (1, 50, 1)])
@@ -21,14 +17,14 @@ def test_the_linear_algebra_agrees_with_numpy(widths):
     network = Network(widths, ("tanh",) * (len(widths) - 2))
     weights, x, y = (random.normal(size=shape) for shape in (network.size, (150, widths[0]), (150, widths[-1])))
     j = reference.jacobian(network, weights, x)
-    errors = (y - reference.forward(network, weights, x)[1][-1]).ravel()
+    errors = (y - reference.predict(network, weights, x)).ravel()
     curvature, identity = Curvature(network), np.eye(network.size)
-    run(curvature.measure(weights, x, y))
-    step, _fall = run(curvature.solve(0.3, 2.0))
+    completed(curvature.measure(weights, x, y))
+    step, _fall = completed(curvature.solve(0.3, 2.0))
     assert step == pytest.approx(np.linalg.solve(j.T @ j + 2.3 * identity, j.T @ errors - 0.3 * weights), abs=1e-6)
     hat = np.diag(j @ np.linalg.solve(j.T @ j + 0.3 * identity, j.T))
-    assert run(curvature.leverages(x, 0.3)).ravel() == pytest.approx(hat, abs=1e-7)
-    assert run(curvature.determined(0.3)) == pytest.approx(hat.sum(), abs=1e-6)
+    assert completed(curvature.leverages(x, 0.3)).ravel() == pytest.approx(hat, abs=1e-7)
+    assert completed(curvature.determined(0.3)) == pytest.approx(hat.sum(), abs=1e-6)
 
 
 def test_without_a_hidden_layer_it_is_least_squares():
@@ -51,3 +47,19 @@ def test_bayesian_decay_keeps_a_wide_network_from_fitting_noise():
     free, held = (bpfit.train(x, y, hidden=40, optimizer="lm", weight_decay=decay) for decay in (0, "auto"))
     assert np.std(held.predict(grid) - np.sin(grid)) < np.std(free.predict(grid) - np.sin(grid))
     assert held.scores()[0].rmse == pytest.approx(np.std(y - np.sin(x)), rel=0.25)
+
+
+@pytest.mark.parametrize("loss", ["absolute", "huber", "log_cosh", "abs(y_hat - y)^1.5"])
+def test_any_loss_is_brought_to_its_own_minimum(loss):
+    x, y = np.random.default_rng(0).standard_t(2, size=(2, 60, 1))
+    model = bpfit.train(x, y, hidden=(), optimizer="lm", loss=loss, weight_decay=0, scaling="none")
+    grid = model.weights + np.random.default_rng(1).normal(0, 0.1, (500, 2))
+    lowest = min(reference.mean_loss(model.network, weights, x, y, loss) for weights in grid)
+    assert model.losses[-1, 0] == pytest.approx(reference.mean_loss(model.network, model.weights, x, y, loss))
+    assert model.losses[-1, 0] < lowest * 1.001
+
+
+def test_with_a_robust_loss_wild_points_pull_less():
+    y = SINE.y + 3 * (np.arange(900) % 20 == 7)
+    squared, robust = (bpfit.train(SINE.x, y, optimizer="lm", loss=loss) for loss in ("squared", "absolute"))
+    assert np.abs(robust.predict(SINE.x) - SINE.y).mean() < 0.1 * np.abs(squared.predict(SINE.x) - SINE.y).mean()

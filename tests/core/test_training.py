@@ -109,3 +109,14 @@ def test_held_out_rows_shape_neither_scaling_nor_weights():
 @pytest.mark.parametrize("loss", ["(y - y_hat)^2", "(y - y_hat)^4", "100*abs(y_hat - y)"])
 def test_the_automatic_rate_suits_a_steep_loss(loss):
     assert on_the_formula(loss=loss, hidden=20).r2 > 0.95
+
+
+@pytest.mark.parametrize("optimizer", ["sgd", "adam", "lm"])
+def test_a_run_without_checkpoints_goes_back_too(optimizer):
+    run, fits = Run(SINE, Settings.of(optimizer=optimizer, epochs=12)), []
+    for epoch in (4, 12, 4, 0):
+        while not run.approach(epoch):
+            pass
+        fits.append(run.fit())
+    assert [fit.epoch for fit in fits] == [4, 12, 4, 0]
+    assert np.array_equal(fits[0].weights, fits[2].weights)

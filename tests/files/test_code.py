@@ -11,7 +11,7 @@ import bpfit
 from bpfit import cli
 from bpfit.core.errors import InputError
 from bpfit.files import disk
-from bpfit.files.code import c, facts, python, single
+from bpfit.files.code import about, c, float_error, names, python
 from fits import fits
 
 STRICT = ["-Wall", "-Wextra", "-Wpedantic", "-Wdouble-promotion", "-Werror"]
@@ -48,12 +48,12 @@ def predict_in_c(folder, fit, x):
 
 def assert_matches(fit, x, y):
     expected = fit.respond(x)
-    assert (np.abs(y - expected) <= 1e-9 * single.y_ranges(fit) + 8 * np.spacing(np.abs(expected))).all()
+    assert (np.abs(y - expected) <= 1e-9 * float_error.y_ranges(fit) + 8 * np.spacing(np.abs(expected))).all()
 
 
 @given(fits())
 def test_the_python_module_matches_predict(fit):
-    module, x = {}, facts.probes(fit, 50)
+    module, x = {}, about.probes(fit, 50)
     exec(python.generate(fit)["model.py"].encode(), module)
     assert_matches(fit, x, module["predict"](x).reshape(50, -1))
     assert module["predict"](fit.data.x).shape == fit.data.y.shape
@@ -65,7 +65,7 @@ def test_the_python_module_matches_predict(fit):
 def test_c_in_double_matches_predict(fit):
     with tempfile.TemporaryDirectory() as folder:
         disk.write_files(Path(folder), c.generate(fit, precision="double").files)
-        assert_matches(fit, x := facts.probes(fit, 50), predict_in_c(folder, fit, x))
+        assert_matches(fit, x := about.probes(fit, 50), predict_in_c(folder, fit, x))
 
 
 @needs_a_compiler
@@ -74,8 +74,8 @@ def test_c_in_double_matches_predict(fit):
 def test_the_default_c_is_within_its_limit_and_passes_its_self_test_as_cpp(fit):
     with tempfile.TemporaryDirectory() as folder:
         disk.write_files(Path(folder), c.generate(fit).files)
-        errors = predict_in_c(folder, fit, x := facts.probes(fit, 500)) - fit.respond(x)
-        assert (np.abs(errors) <= 1.5e-4 * single.y_ranges(fit)).all()
+        errors = predict_in_c(folder, fit, x := about.probes(fit, 500)) - fit.respond(x)
+        assert (np.abs(errors) <= 1.5e-4 * float_error.y_ranges(fit)).all()
         assert build_and_run(folder, ["g++", "-x", "c++"], "model_test.c") == "ok\n"
 
 
@@ -103,7 +103,7 @@ def test_double_is_used_where_float_is_too_coarse(x_shift, y_shift, precision):
 @pytest.mark.parametrize("name", ["2fast", "a-b", "../up", "int", "expf", "y1", "class", "lambda", "温度"])
 def test_names_that_would_not_compile_are_refused(name):
     with pytest.raises(InputError, match="name"):
-        facts.checked_name(name)
+        names.checked_name(name)
 
 
 @needs_a_compiler

@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 
 import bpfit
 from bpfit.core.errors import InputError
+from bpfit.core.training.run import Run
 from bpfit.files import export, saved
 from fits import fits
 
@@ -49,7 +50,7 @@ def test_a_version_1_file_opens_whole():
         (VERSION_1[:500], "damaged"),
         (b"", "damaged"),
         (b"[" * 100_000, "damaged"),
-        (VERSION_1.replace(b'"version": 1', b'"version": 2, "novelty": 1'), "newer BPFit"),
+        (VERSION_1.replace(b'"version": 1', b'"version": 99, "novelty": 1'), "newer BPFit"),
         (VERSION_1.replace(b'"tanh"', b'"exec(z)"'), "Unknown name"),
         (VERSION_1.replace(b'"thresholds": [', b'"thresholds": [NaN,'), "finite"),
         (VERSION_1.replace(b'"hidden": [\n   3', b'"hidden": [4'), "do not suit a 1-4-2-1"),
@@ -121,3 +122,12 @@ def test_bad_original_files_name_their_cause(tmp_path, weights, cause):
     (tmp_path / "bias.txt").write_text("0\t\n1\t2\t\n3\t\n")
     with pytest.raises(InputError, match=cause):
         bpfit.load(tmp_path / "weights.txt")
+
+
+def test_powers_that_version_1_took_without_brackets_keep_their_meaning():
+    model = bpfit.load(FIXTURES / "version-1-loose-powers.bpfit")
+    assert (model.data.recipe.formula, model.data.recipe.start) == ("e^-2*x + 2^3*(x-1)", "-2^1*pi")
+    assert model.data.recipe.data().y == pytest.approx(model.data.y, rel=1e-14)
+    assert model.predict(0.5) == pytest.approx(-23.442312093527086, rel=1e-12)
+    assert Run(model.data, model.settings).finish().weights == pytest.approx(model.weights, rel=1e-9)
+    assert saved.decode(saved.encode(model), "again").settings == model.settings

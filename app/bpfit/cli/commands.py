@@ -6,6 +6,7 @@ from argparse import Namespace
 from bpfit.cli import inputs, outputs
 from bpfit.core.best_fit.choice import Choice
 from bpfit.core.fit import Ending, Fit
+from bpfit.core.settings import Settings
 from bpfit.core.training.problem import remarks
 from bpfit.core.training.sweep import Sweep
 from bpfit.files import disk, formats, launcher, numbers, opening, report
@@ -49,7 +50,8 @@ def fit(options: Namespace) -> int:
 
 def sweep(options: Namespace) -> int:
     varied = [(name.lstrip("-").replace("-", "_"), values) for name, *values in options.vary]
-    grid = Sweep(inputs.data(options), inputs.settings(options), varied, options.seeds)
+    given = [name for name in Settings.options() if getattr(options, name) is not None]
+    grid = Sweep(inputs.data(options), inputs.settings(options), varied, options.seeds, given)
     with outputs.progress_bar("sweeping") as progress:
         grid.run(progress)
     for remark in remarks(grid.data, grid.settings):

@@ -1,1 +1,1 @@
-"""The maths: no Qt, no files. Start reading at kernels.py."""
+"""The maths: no Qt, no files. Start reading at backprop.py."""

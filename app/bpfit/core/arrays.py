@@ -5,6 +5,7 @@ from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
 Indices = NDArray[np.intp]
+Mask = NDArray[np.bool_]
 
 LANES = 8
 """Numbers per vector. The kernels read and write whole vectors, so rows are padded to a multiple."""

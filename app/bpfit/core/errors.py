@@ -1,5 +1,7 @@
 """Failures that users can act on. Their text names the cause and is shown as it is."""
 
+from typing import Any
+
 from bpfit.i18n import _
 
 
@@ -13,6 +15,10 @@ class InputError(ValueError):
     def problem(self) -> str:
         """The message, for a place where it is already clear which option is meant."""
         return str(self)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Pickle would call a subclass's constructor with the message alone, which hangs a pool of processes."""
+        return ValueError.__new__, (type(self), *self.args), self.__dict__
 
 
 class AmbiguityError(InputError):

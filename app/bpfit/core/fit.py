@@ -6,7 +6,9 @@ from functools import cached_property
 
 from numpy.typing import ArrayLike
 
+from bpfit.core import prediction
 from bpfit.core.arrays import Floats
+from bpfit.core.backprop import Layer
 from bpfit.core.data import Data, as_columns, as_table
 from bpfit.core.errors import InputError
 from bpfit.core.network import Network
@@ -53,6 +55,11 @@ class Fit:
         return self.settings.network(len(self.data.x_names), len(self.data.y_names))
 
     @property
+    def layers(self) -> list[Layer]:
+        """What the explanations and every form of export work from. They act on scaled data."""
+        return self.network.layers(self.weights)
+
+    @property
     def rows(self) -> Rows:
         return self.data.rows(self.settings.holdout)
 
@@ -71,9 +78,7 @@ class Fit:
 
     def respond(self, rows: Floats) -> Floats:
         """`predict` without its checks, from and to two-dimensional arrays."""
-        from bpfit.core.engine.workspace import Workspace  # loading numba takes longer than opening the window
-
-        return self.y_scale.undo(Workspace(self.network).predict(self.weights, self.x_scale.apply(rows)))
+        return self.y_scale.undo(prediction.outputs(self.network, self.weights, self.x_scale.apply(rows)))
 
     def unscaled_matrices(self) -> list[Floats]:
         """Each layer's weights and thresholds, with the scaling folded into the first layer and the last."""

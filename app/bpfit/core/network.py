@@ -1,12 +1,15 @@
-"""A network's shape."""
+"""A network's shape, and how its weights are laid out."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
 
 from bpfit.core.arrays import Floats
+from bpfit.core.backprop import Gradient, Layer
+
+IDENTITY = "identity"
 
 
 @dataclass(frozen=True)
@@ -17,6 +20,7 @@ class Network:
     """Of the input, hidden and output layers."""
     activations: tuple[str, ...]
     """Of the hidden layers."""
+    output_activation: str = IDENTITY
 
     @property
     def size(self) -> int:
@@ -24,12 +28,25 @@ class Network:
 
     def matrices(self, weights: Floats) -> list[Floats]:
         """Each layer's part of `weights`, as a view with a column per neuron and the thresholds last."""
-        shapes = [(below + 1, width) for below, width in pairwise(self.widths)]
-        parts = np.split(weights, np.cumsum([rows * columns for rows, columns in shapes])[:-1])
-        return [part.reshape(shape) for part, shape in zip(parts, shapes, strict=True)]
+        matrices, start = [], 0
+        for below, width in pairwise(self.widths):
+            stop = start + (below + 1) * width
+            matrices.append(weights[start:stop].reshape(below + 1, width))
+            start = stop
+        return matrices
+
+    def layers(self, weights: Floats) -> list[Layer]:
+        """The hidden layers and the output layer, as views of `weights`."""
+        parts = zip(self.matrices(weights), (*self.activations, self.output_activation), strict=True)
+        return [Layer(matrix[:-1], matrix[-1], activation) for matrix, activation in parts]
 
     def __str__(self) -> str:
         return "-".join(map(str, self.widths))
+
+
+def flattened(layers: Iterable[Layer | Gradient]) -> Floats:
+    """The reverse of `Network.layers`."""
+    return np.concatenate([part.ravel() for layer in layers for part in (layer.weights, layer.thresholds)])
 
 
 def weight_count(widths: Sequence[int]) -> int:

@@ -106,12 +106,15 @@ def scores(fit: Fit, measured: list[Measured] | None = None) -> list[Score]:
     return [score for part in measured or measure(fit) for score in _scores(part, fit.data.y_names)]
 
 
-def headline(results: list[Score]) -> Score:
-    """The one score to compare runs by: on held-out points if there are any, and of the worst output."""
+def comparable(results: list[Score]) -> list[Score]:
+    """The scores to compare runs by, one for each output: on held-out points if there are any."""
     rows = HELD_OUT if any(score.rows == HELD_OUT for score in results) else TRAINING
-    return min(
-        (score for score in results if score.rows == rows), key=lambda score: 1 if score.r2 is None else score.r2
-    )
+    return [score for score in results if score.rows == rows]
+
+
+def headline(results: list[Score]) -> Score:
+    """That of the worst-fitted output."""
+    return min(comparable(results), key=lambda score: 1 if score.r2 is None else score.r2)
 
 
 def best_epoch(losses: Floats) -> int | None:

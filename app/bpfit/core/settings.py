@@ -203,8 +203,6 @@ class Settings(Options):
         if isinstance(self.activation, tuple) and len(self.activation) != len(self.hidden):
             problem = _("There are {activations} activations for {layers} hidden layer(s)")
             raise OptionError("activation", problem.format(activations=len(self.activation), layers=len(self.hidden)))
-        if self.optimizer == "lm" and self.loss != "squared":
-            raise OptionError("loss", _("lm works with the squared loss only"))
         if self.optimizer != "lm" and self.weight_decay == AUTO:
             raise OptionError("weight_decay", _("auto works with lm only; give a number"))
         self.network(1, 1)
@@ -216,8 +214,6 @@ class Settings(Options):
         if values.get("optimizer", self.optimizer) != self.optimizer:
             defaults = _OPTIMIZER_DEFAULTS[self.optimizer]
             kept = {name: value for name, value in kept.items() if defaults.get(name) != value}
-            if values["optimizer"] == "lm":
-                del kept["loss"]
         if "hidden" in values and isinstance(self.activation, tuple):
             depth = len(self.of(hidden=values["hidden"]).hidden)
             kept["activation"] = (self.activation + self.activation[-1:] * depth)[: max(depth, 1)]
@@ -232,6 +228,16 @@ class Settings(Options):
         each = self.activation if isinstance(self.activation, tuple) else (self.activation,) * len(self.hidden)
         return Network(widths, each)
 
+    @property
+    def is_plain_bp(self) -> bool:
+        """Whether each update is that of backprop.py, on one point."""
+        return self.optimizer == "sgd" and self.batch_size == 1 and not self.momentum and not self.weight_decay
+
+    @property
+    def decay_epochs(self) -> int:
+        """The epochs over which the learning rate decays; 0 for a constant rate."""
+        return self.epochs if self.schedule == "decay" else 0
+
     def unusual(self) -> dict[str, Any]:
         """The settings that must be given to get these: those that differ from their defaults."""
         usual = dict(Settings.of(optimizer=self.optimizer)) | {"optimizer": "sgd"}
@@ -241,8 +247,6 @@ class Settings(Options):
         """Why a setting has no effect beside the others, or nothing if it has one."""
         if self.optimizer == "lm" and name in ("learning_rate", "schedule", "batch_size", "momentum"):
             return _("Not used by lm, which works out its own steps from all the points")
-        if self.optimizer == "lm" and name == "loss":
-            return _("lm works with the squared loss only")
         if self.optimizer == "adam" and name == "momentum":
             return _("Not used by adam, which has momentum built in")
         if not self.hidden and name == "activation":

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from bpfit.core.fit import Fit
 from bpfit.core.formula.functions import FUNCTIONS
+from bpfit.core.network import IDENTITY
 from bpfit.files import disk, original, saved
 from bpfit.i18n import _
 
@@ -22,11 +23,16 @@ def _definition(activation: str) -> str:
 def _readme(fit: Fit) -> str:
     network = fit.network
     steps = ["a0 = log10(x)" if fit.settings.log_x else "a0 = x"]
-    for layer, activation in enumerate(network.activations, 1):
-        steps.append(f"a{layer} = f(a{layer - 1} · W{layer} − θ{layer}),   f(z) = {_definition(activation)}")
-    last = len(network.widths) - 1
-    output = f"a{last - 1} · W{last} − θ{last}"
-    steps.append(f"y  = 10^({output})" if fit.settings.log_y else f"y  = {output}")
+    for at, layer in enumerate(fit.layers, 1):
+        total = f"a{at - 1} · W{at} − θ{at}"
+        if layer.activation == IDENTITY:
+            value, definition = total, ""
+        else:
+            value, definition = f"f({total})", f",   f(z) = {_definition(layer.activation)}"
+        if at < len(fit.layers):
+            steps.append(f"a{at} = {value}{definition}")
+        else:
+            steps.append(f"y  = 10^({value}){definition}" if fit.y_scale.log else f"y  = {value}{definition}")
     text = _(
         "A {network} network from BPFit, at epoch {epoch}. To predict y from x, in the data's own units:\n\n"
         "{steps}\n\n"

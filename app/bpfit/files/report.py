@@ -60,7 +60,7 @@ def _summary(fit: Fit) -> bytes:
         value = values[name]
         # As a list with commas, widths would be taken for one number.
         shown = f"[{' '.join(map(as_text, value))}]" if isinstance(value, tuple) else value
-        rows += [] if settings.why_unused(name) and name != "loss" else [[_(option.label), shown]]
+        rows += [] if settings.why_unused(name) else [[_(option.label), shown]]
     rows += [[_("Result"), fit.ending.describe(fit.epoch)], []]
     rows += [[_("Points"), _("Output"), _("RMSE"), _("Largest"), "R²"]]
     rows += [[score.describe_rows(), score.output, score.rmse, score.largest, score.r2] for score in scores(fit)]

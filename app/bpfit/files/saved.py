@@ -1,17 +1,19 @@
 """The .bpfit format, which docs/formats.md describes."""
 
 import base64
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 from pydantic_core import to_json
 
 from bpfit.core.arrays import Floats
 from bpfit.core.data import Data, Recipe
 from bpfit.core.errors import InputError
 from bpfit.core.fit import Ending, Fit
+from bpfit.core.formula.parser import with_products_spelt_out
 from bpfit.core.scaling import Scale
 from bpfit.core.settings import Settings
 from bpfit.core.training.problem import check
@@ -19,7 +21,7 @@ from bpfit.files import disk
 from bpfit.i18n import _
 
 SUFFIX = ".bpfit"
-VERSION = 1
+VERSION = 2
 MAX_BYTES = 1_000_000_000
 _LONGEST_LIST = 10_000
 _PIECE = 3 * 2**16
@@ -109,6 +111,33 @@ class _File(_Heading, _Part):
     data: _Data
 
 
+def _with_loose_powers_spelt_out(variables: dict[str, tuple[str, ...]]) -> BeforeValidator:
+    """Version 1 read e^-2x as e^-2*x. `variables` has those of each option that holds formulas."""
+
+    def spell_out(value: Any, names: tuple[str, ...]) -> Any:
+        if isinstance(value, list):
+            return [spell_out(each, names) for each in value]
+        with suppress(InputError):  # a function's name is no formula, and a real mistake is reported later
+            return with_products_spelt_out(value, names) if isinstance(value, str) else value
+        return value
+
+    def migrate(options: Any) -> Any:
+        if not isinstance(options, dict):
+            return options
+        return options | {name: spell_out(options[name], variables[name]) for name in variables if name in options}
+
+    return BeforeValidator(migrate)
+
+
+class _DataVersion1(_Data):
+    formula: Annotated[Recipe | None, _with_loose_powers_spelt_out({"formula": ("x",), "start": (), "stop": ()})]
+
+
+class _FileVersion1(_File):
+    settings: Annotated[Settings, _with_loose_powers_spelt_out({"activation": ("z",), "loss": ("y", "y_hat")})]
+    data: _DataVersion1
+
+
 def encode(fit: Fit) -> bytes:
     data, (training, held) = fit.data, fit.losses.T
     file = _File(
@@ -118,7 +147,7 @@ def encode(fit: Fit) -> bytes:
         epoch=fit.epoch,
         ending=fit.ending,
         learning_rate=fit.learning_rate,
-        layers=[_Layer(weights=m[:-1].tolist(), thresholds=m[-1].tolist()) for m in fit.network.matrices(fit.weights)],
+        layers=[_Layer(weights=each.weights.tolist(), thresholds=each.thresholds.tolist()) for each in fit.layers],
         training_loss=_pack(training),
         held_out_loss=None if np.isnan(held).all() else _pack(held),
         data=_Data(
@@ -169,7 +198,7 @@ def decode(content: bytes, name: str) -> Fit:
     content = content.removeprefix(b"\xef\xbb\xbf")  # Notepad's mark
     try:
         if (version := _Heading.model_validate_json(content).version) <= VERSION:
-            return _build(_File.model_validate_json(content))
+            return _build((_FileVersion1 if version == 1 else _File).model_validate_json(content))
     except ValueError as error:
         problem = _("{name} is damaged, or is not a BPFit file ({cause})")
         raise InputError(problem.format(name=name, cause=_cause(error))) from None

@@ -1,1 +1,1 @@
-"""The same maths as backprop.py, compiled for speed. Importing any of it loads numba."""
+"""The maths of backprop.py again, compiled for speed. The rest of the core imports it only to train."""

@@ -1,11 +1,12 @@
 """The training loop of gradient descent: shuffle, then forward, backward and update for each batch."""
 
 import math
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from bpfit.core.arrays import Floats
+from bpfit.core.engine import schedule
 from bpfit.core.engine.kernels import add_gradient, backward, forward, set_inputs
 from bpfit.core.engine.machine.jit import inlined, kernel
 from bpfit.core.engine.machine.operations import compare, learn_unrolled, matrix, prefetch
@@ -20,7 +21,7 @@ RUN = np.dtype(
         ("batch", np.int64),
         ("momentum", np.float64),
         ("weight_decay", np.float64),
-        ("adam", np.int64),
+        ("method", np.int64),  # PLAIN, MOMENTUM or ADAM
         ("seed", np.uint64),
         ("block", np.int64),
         ("training_rows", np.int64),  # the rest are held out
@@ -32,6 +33,31 @@ RUN = np.dtype(
     ],
     align=True,
 )
+
+PLAIN, MOMENTUM, ADAM = range(3)
+"""Plain BP learns from one row at a time. MOMENTUM is any other sgd: with batches, momentum, decay or row weights."""
+
+
+class Points(NamedTuple):
+    x: Floats
+    y: Floats
+    row_weights: Floats
+    """Empty if all rows count alike."""
+    order: Any
+    """This epoch's order of the training rows, and then the held-out rows."""
+
+
+class State(NamedTuple):
+    weights: Floats
+    means: Floats
+    """Of the gradient, or the velocity. Empty for PLAIN."""
+    squares: Floats
+    """The running mean of the gradient's square. Empty unless ADAM."""
+    gradient: Floats
+    """Of the batch so far."""
+    kept: Floats
+    """The first three, end to end, as of the last sound epoch."""
+
 
 ADAM_DECAYS, ADAM_EPSILON = (0.9, 0.999), 1e-8
 BLOWN_UP = 1e9
@@ -54,15 +80,12 @@ def shuffle(order: Any, count: int, seed: Any, epoch: int) -> None:
         order[other] = row
 
 
-@inlined
-def scheduled(epoch: int, decay_epochs: int) -> float:
-    """The share of the learning rate in force: all of it for half the epochs, then linearly less."""
-    return min(1.0, 2 * (decay_epochs - epoch + 1) / decay_epochs) if decay_epochs else 1.0
+scheduled = inlined(schedule.scheduled)
 
 
 @inlined
 def measure(layers: Any, work: Floats, row: int, loss: int, y: Floats, sample: int) -> float:
-    """Return one row's loss, and set the output layer's δ = ∂loss/∂ŷ."""
+    """Return one row's loss, and put ∂loss/∂ŷ in the output layer's `deltas`."""
     top = layers[len(layers) - 1]
     outputs, deltas = matrix(work, top.outputs, top.stride), matrix(work, top.deltas, top.stride)
     total = 0.0
@@ -85,9 +108,9 @@ def learn_sample(
 
 
 @inlined
-def learn_samples(
-    run: Any, layers: Any, weights: Floats, work: Floats, x: Floats, y: Floats, order: Any, stop: int, rate: float
-) -> None:
+def learn_samples(run: Any, layers: Any, weights: Floats, work: Floats, points: Points, stop: int, rate: float) -> None:
+    """Plain BP on each row in turn, up to position `stop` of the order."""
+    x, y, order = points.x, points.y, points.order
     total = run.training_loss
     if run.unrolled:
         total = learn_unrolled(run.unrolled, weights, x, y, order, run.position, stop, rate, total)
@@ -101,11 +124,11 @@ def learn_samples(
 
 
 @inlined
-def update(run: Any, weights: Floats, memory: Floats, gradient: Floats, rate: float, step: int) -> None:
-    """Apply one batch's mean gradient, and clear it. `memory` holds the optimiser's running means."""
+def update(run: Any, state: State, rate: float, step: int) -> None:
+    """Apply one batch's mean gradient, and clear it."""
+    weights, means, squares, gradient = state.weights, state.means, state.squares, state.gradient
     size, decay, momentum = len(weights), run.weight_decay, run.momentum
-    means, squares = memory[:size], memory[size:]
-    if run.adam:  # Kingma and Ba, 2015
+    if run.method == ADAM:  # Kingma and Ba, 2015
         first, second = ADAM_DECAYS
         stride, unbias = rate / (1 - first**step), 1 / math.sqrt(1 - second**step)
         for i in range(size):
@@ -130,8 +153,9 @@ def flushed(value: float) -> float:
 def end_epoch(run: Any, weights: Floats, losses: Floats, held_rows: int) -> bool:
     """Record the epoch's mean losses, unless training has blown up."""
     squares = 0.0
-    for i in range(len(weights) if run.weight_decay else 0):
-        squares += weights[i] * weights[i]
+    if run.weight_decay:
+        for i in range(len(weights)):
+            squares += weights[i] * weights[i]
     loss = run.training_loss / run.training_rows + run.weight_decay * squares / 2
     wild = 0
     for i in range(len(weights)):
@@ -143,60 +167,78 @@ def end_epoch(run: Any, weights: Floats, losses: Floats, held_rows: int) -> bool
     return True
 
 
+@inlined
+def score_block(run: Any, layers: Any, weights: Floats, work: Floats, points: Points, stop: int) -> int:
+    """Run the next block of rows forward, to position `stop` at most, and add up their losses. Return their number."""
+    start, top = run.position, layers[len(layers) - 1]
+    rows: int = min(run.block, stop - start)
+    total = 0.0
+    for row in range(rows):
+        set_inputs(layers, work, row, points.x, points.order[start + row])
+    forward(layers, weights, work, rows)
+    for row in range(rows):
+        sample = points.order[start + row]
+        loss = measure(layers, work, row, run.loss, points.y, sample)
+        if len(points.row_weights):
+            loss *= points.row_weights[sample]
+            for column in range(top.width):
+                work[top.deltas + row * top.stride + column] *= points.row_weights[sample]
+        total += loss
+    if start < run.training_rows:
+        run.training_loss += total
+    else:
+        run.held_loss += total
+    run.position += rows
+    return rows
+
+
+@inlined
+def learn_block(run: Any, layers: Any, state: State, work: Floats, rows: int, batch_end: int, rate: float) -> None:
+    """Add the gradient of the block just scored to its batch's, and update the weights if that ends the batch."""
+    batch = (batch_end - 1) // run.batch
+    backward(layers, state.weights, work, rows)
+    add_gradient(layers, state.gradient, 1 / (batch_end - batch * run.batch), work, rows)
+    if run.position == batch_end:
+        batches_per_epoch = (run.training_rows - 1) // run.batch + 1
+        update(run, state, rate, (run.epoch - 1) * batches_per_epoch + batch + 1)
+
+
+@inlined
+def keep(state: State) -> None:
+    size = len(state.weights)
+    for i in range(size):
+        state.kept[i] = state.weights[i]
+    for i in range(len(state.means)):
+        state.kept[size + i] = state.means[i]
+    for i in range(len(state.squares)):
+        state.kept[2 * size + i] = state.squares[i]
+
+
 @kernel
 def descend(
-    runs: Any,
-    layers: Any,
-    state: Floats,
-    kept: Floats,
-    gradient: Floats,
-    work: Floats,
-    x: Floats,
-    y: Floats,
-    order: Any,
-    losses: Floats,
-    until: int,
-    budget: int,
+    runs: Any, layers: Any, state: State, work: Floats, points: Points, losses: Floats, until: int, budget: int
 ) -> bool:
-    """Train to the end of epoch `until`, or for about `budget` rows. Return False on divergence.
-
-    `state` is the weights and then the optimiser's memory. `kept` gets a copy after each sound epoch.
-    """
+    """Train to the end of epoch `until`, or for about `budget` rows. Return False on divergence."""
     run = runs[0]
-    weights, memory = state[: len(gradient)], state[len(gradient) :]
-    count, batch = run.training_rows, run.batch
+    training_rows, all_rows = run.training_rows, len(points.x)
     while run.epoch <= until and budget > 0:
         start = run.position
         if start == 0:
-            shuffle(order, count, run.seed, run.epoch)
+            shuffle(points.order, training_rows, run.seed, run.epoch)
         rate = run.rate * scheduled(run.epoch, run.decay_epochs)
-        learning = run.epoch > 0 and start < count
-        if learning and len(memory) == 0:
-            learn_samples(run, layers, weights, work, x, y, order, min(count, start + budget), rate)
+        learning = run.epoch > 0 and start < training_rows
+        if learning and run.method == PLAIN:
+            learn_samples(run, layers, state.weights, work, points, min(training_rows, start + budget), rate)
         else:
-            batch_start = start - start % batch
-            end = min(batch_start + batch, count) if learning else count if start < count else len(x)
-            rows, total = min(run.block, end - start), 0.0
-            for row in range(rows):
-                set_inputs(layers, work, row, x, order[start + row])
-            forward(layers, weights, work, rows)
-            for row in range(rows):
-                total += measure(layers, work, row, run.loss, y, order[start + row])
-            run.position += rows
-            if start < count:
-                run.training_loss += total
-            else:
-                run.held_loss += total
+            stop = training_rows if start < training_rows else all_rows
             if learning:
-                backward(layers, weights, work, rows)
-                add_gradient(layers, gradient, 1 / (end - batch_start), work, rows)
-                if run.position == end:
-                    step = (run.epoch - 1) * ((count - 1) // batch + 1) + start // batch + 1
-                    update(run, weights, memory, gradient, rate, step)
+                stop = min(stop, (start // run.batch + 1) * run.batch)  # the end of this batch
+            rows = score_block(run, layers, state.weights, work, points, stop)
+            if learning:
+                learn_block(run, layers, state, work, rows, stop, rate)
         budget -= run.position - start
-        if run.position == len(x):
-            if not end_epoch(run, weights, losses, len(x) - count):
+        if run.position == all_rows:
+            if not end_epoch(run, state.weights, losses, all_rows - training_rows):
                 return False
-            for i in range(len(state)):
-                kept[i] = state[i]
+            keep(state)
     return True

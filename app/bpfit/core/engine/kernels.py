@@ -1,4 +1,4 @@
-"""Back-propagation itself, on a block of rows at a time.
+"""The passes of backprop.py, on a block of rows at a time. Read that file first.
 
 A neuron gives a = f(z), with z = Σ w·x − θ. Every layer's outputs end with a constant −1, so a
 threshold θ is just the weight of that input, and one rule trains both.
@@ -34,18 +34,24 @@ def forward(layers: Any, weights: Floats, work: Floats, rows: int) -> None:
         w = matrix(weights, layer.weights, layer.weights_stride)
         a = matrix(work, layer.outputs, layer.stride)
         shape = rows, below.width + 1, layer.width
+        z = matrix(work, layer.sums, layer.stride)
         if index == last:
-            dots(a, x, w, shape)  # the output layer is linear
+            dots(z, x, w, shape)
         else:
-            z = matrix(work, layer.sums, layer.stride)
             product(z, x, w, shape)
+        if layer.activation:  # without one, a and z are the same memory
             activate(layer.activation, z, a, matrix(work, layer.slopes, layer.stride), rows, layer.width)
 
 
 @inlined
 def backward(layers: Any, weights: Floats, work: Floats, rows: int) -> None:
-    """From the output layer's δ to every hidden layer's: δ = f′(z) · Σ w·δ, summed over the layer above."""
+    """From ∂loss/∂ŷ, in the output layer's `deltas`, to every layer's δ = f′(z) · Σ w·δ of the layer above."""
     last = len(layers) - 1
+    top = layers[last]
+    if top.activation:
+        for row in range(rows):
+            for column in range(top.width):
+                work[top.deltas + row * top.stride + column] *= work[top.slopes + row * top.stride + column]
     for index in range(last - 1, 0, -1):
         layer, above = layers[index], layers[index + 1]
         delta = matrix(work, layer.deltas, layer.stride)

@@ -35,6 +35,7 @@ def add_curvature(
     work: Floats,
     x: Floats,
     y: Floats,
+    scales: Floats,
     jacobian: Floats,
     size: int,
     stride: int,
@@ -43,6 +44,7 @@ def add_curvature(
     """Add these rows' share of [J e]ᵀ[J e] to the upper triangle of `curvature`, where e = y − ŷ.
 
     That is JᵀJ with Jᵀe as column `size`. J is made a block at a time, and never held whole.
+    Unless it is empty, `scales` is shaped like y, and multiplies each row of [J e].
     """
     top, block = layers[len(layers) - 1], len(jacobian) // stride - 1
     for start in range(0, len(x), block):
@@ -52,6 +54,10 @@ def add_curvature(
             for row in range(rows):
                 error = y[start + row, output] - work[top.outputs + row * top.stride + output]
                 jacobian[row * stride + size] = error
+                if len(scales):
+                    line, scale = jacobian[row * stride : row * stride + size + 1], scales[start + row, output]
+                    for column in range(size + 1):
+                        line[column] *= scale
             for first in range(0, size, LANES):
                 j = matrix(jacobian, first, stride)
                 band = matrix(curvature, first * stride + first, stride)

@@ -8,7 +8,7 @@ import numpy as np
 from bpfit.core.arrays import Floats, Indices, aligned_zeros, padded
 from bpfit.core.engine import kernels
 from bpfit.core.engine.machine.compiler import compile_activation
-from bpfit.core.network import Network
+from bpfit.core.network import IDENTITY, Network
 
 BLOCK = 32
 """Rows that the kernels take at once: enough to fill the processor's pipeline, few enough for its cache."""
@@ -47,20 +47,18 @@ class Workspace:
     def __init__(self, network: Network, block: int = BLOCK) -> None:
         self.network, self.block = network, block
         layers, self.places, self.room, work = _plan(network.widths, block)
-        self._compiled = [compile_activation(text) for text in network.activations]
         self.layers = layers.copy()
-        self.layers["activation"][1:-1] = [function.address for function in self._compiled]
+        self._compiled = [compile_activation(text) for text in network.activations]
+        if network.output_activation == IDENTITY:  # each update waits for the output, so this shortcut pays
+            self.layers["sums"][-1] = self.layers["outputs"][-1]
+        else:
+            self._compiled.append(compile_activation(network.output_activation))
+        for index, function in enumerate(self._compiled, 1):
+            self.layers["activation"][index] = function.address
         self.weights, self.work = aligned_zeros(self.room), aligned_zeros(work)
         for index, width in enumerate(network.widths):
-            self._rows(index, "outputs")[:, width] = -1
-
-    def _rows(self, index: int, name: str) -> Floats:
-        start, stride = self.layers[index][name], self.layers[index]["stride"]
-        return self.work[start : start + self.block * stride].reshape(self.block, stride)
-
-    def values(self, index: int, name: str) -> Floats:
-        """A layer's "sums", "outputs", "slopes" or "deltas" for the latest block of rows."""
-        return self._rows(index, name)[:, : self.network.widths[index]]
+            start, stride = layers[index]["outputs"], layers[index]["stride"]
+            self.work[start + width : start + block * stride : stride] = -1  # the input that thresholds weigh
 
     def predict(self, weights: Floats, x: Floats) -> Floats:
         """The outputs for scaled inputs x, a row each."""

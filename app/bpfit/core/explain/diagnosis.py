@@ -12,6 +12,7 @@ from bpfit.core.fit import Ending, Fit
 from bpfit.core.options import AUTO
 from bpfit.core.scores import HELD_OUT, Measured, pattern
 from bpfit.core.settings import Settings
+from bpfit.core.training import starts
 from bpfit.core.training.problem import Problem
 from bpfit.i18n import _
 
@@ -43,8 +44,6 @@ def _with_auto_rate(kind: str, text: str) -> Advice:
 
 
 def _times_the_safe_rate(fit: Fit) -> float:
-    from bpfit.core.training import starts  # it loads numba, which the window must not wait for
-
     if not fit.learning_rate:
         return 1.0
     automatic = fit.settings.changed(learning_rate=AUTO)

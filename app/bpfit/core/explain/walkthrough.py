@@ -4,15 +4,13 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from itertools import islice
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from bpfit.core.arrays import Floats, Indices
+from bpfit.core.explain.step import Step
+from bpfit.core.network import IDENTITY
 from bpfit.i18n import _
-
-if TYPE_CHECKING:
-    from bpfit.core.explain.step import Step
 
 INPUT, FORWARD, LOSS, DELTA, GRADIENT, UPDATE = range(6)
 MOST_NEURONS = 12
@@ -52,7 +50,7 @@ class Stage:
 
 
 class _Teller:
-    def __init__(self, step: "Step") -> None:
+    def __init__(self, step: Step) -> None:
         self.step, self.fit = step, step.fit
         network = step.fit.network
         self.last = len(network.widths) - 1
@@ -71,40 +69,41 @@ class _Teller:
         ):
             for i in shown_neurons(len(scaled)):
                 value = number(raw[step.row, i], 10)
-                centre = scale.centre[i] * (abs(scale.centre[i]) > 1e-12 * scale.divisor[i])  # or it is rounding
-                shift = f"{f'log10({value})' if scale.log else value} − {number(centre, 10).join('()')}"
+                if scale.log:
+                    value = f"log10({value})"
+                is_rounding = abs(scale.centre[i]) <= 1e-12 * scale.divisor[i]
+                shift = f"{value} − ({number(0 if is_rounding else scale.centre[i], 10)})"
                 yield f"{_named(symbol, i)} = ({shift}) / {number(scale.divisor[i])} = {number(scaled[i])}"
 
     def forward(self, layer: int) -> Iterator[str]:
-        step, matrix = self.step, self.before[layer]
+        signal, matrix = self.step.update.signals[layer - 1], self.before[layer]
+        output_symbol = "ŷ" if layer == self.last else "a"
         for j in self._neurons(layer):
-            terms, output = (
-                f"{_sum(matrix[:-1, j], step.outputs[layer - 1])} − {_factor(matrix[-1, j])}",
-                step.outputs[layer][j],
-            )
-            if layer == self.last:
-                yield f"{_named('ŷ', j)} = {terms} = {number(output)}"
+            terms = f"{_sum(matrix[:-1, j], signal.inputs[0])} − {_factor(matrix[-1, j])}"
+            output, value = _named(output_symbol, j), number(signal.outputs[0, j])
+            if self.fit.layers[layer - 1].activation == IDENTITY:
+                yield f"{output} = {terms} = {value}"
             else:
-                total = number(step.sums[layer][j])
-                yield f"{_named('z', j)} = {terms} = {total},  {_named('a', j)} = {number(output)}"
+                yield f"{_named('z', j)} = {terms} = {number(signal.sums[0, j])},  {output} = {value}"
 
     def loss(self) -> Iterator[str]:
         for j in self._neurons(self.last):
             output, target = self.step.outputs[-1][j], self.step.target[j]
             name = f"{_named('ŷ', j)} − {_named('y', j)}"
             yield f"{name} = {number(output)} − {_factor(target)} = {number(output - target)}"
-        yield f"L = {number(self.step.loss)}"
+        yield f"L = {number(self.step.update.loss)}"
 
     def deltas(self, layer: int) -> Iterator[str]:
-        step = self.step
+        step, deltas = self.step, self.step.deltas
+        slopes = step.update.signals[layer - 1].slopes[0]
         for j in self._neurons(layer):
             if layer == self.last:
                 working = f"∂L/∂ŷ (ŷ = {number(step.outputs[-1][j])}, y = {number(step.target[j])})"
             else:
-                working = (
-                    f"{_factor(step.slopes[layer][j])} × [{_sum(self.before[layer + 1][j], step.deltas[layer + 1])}]"
-                )
-            yield f"{_named('δ', j)} = {working} = {number(step.deltas[layer][j])}"
+                working = f"[{_sum(self.before[layer + 1][j], deltas[layer + 1])}]"
+            if self.fit.layers[layer - 1].activation != IDENTITY:
+                working = f"{_factor(slopes[j])} × {working}"
+            yield f"{_named('δ', j)} = {working} = {number(deltas[layer][j])}"
 
     def _weights(self, layer: int) -> Iterator[tuple[str, int, int]]:
         """Each shown weight's name, row and column. Row −1 holds the thresholds."""
@@ -128,46 +127,58 @@ def layer_name(layer: int, last: int) -> str:
     return _("output layer") if layer == last else _("hidden layer {number}").format(number=layer)
 
 
-def stages(step: "Step") -> list[Stage]:
-    tell, settings = _Teller(step), step.fit.settings
-    last = tell.last
-
-    def each(
-        kind: int, title: str, equation: Callable[[int], str], lines: Callable[[int], Iterator[str]]
-    ) -> list[Stage]:
-        layers = range(1, last + 1) if kind == FORWARD else range(last, 0, -1)
-        return [
-            Stage(kind, at, title.format(layer=layer_name(at, last)), equation(at), partial(lines, at)) for at in layers
-        ]
-
-    def forward(layer: int) -> str:
-        if layer == last:
-            return "ŷ = Σ w·x − θ"
-        activation = step.fit.network.activations[layer - 1]
-        return f"z = Σ w·x − θ,   a = f(z) = {activation}{'(z)' * (activation != 'z' and activation.isidentifier())}"
-
-    squared = settings.loss == "squared"
-    loss = "½(ŷ − y)²" if squared else f"{settings.loss}{'(ŷ − y)' * settings.loss.isidentifier()}"
-    output_delta = "δ = ∂L/∂ŷ" + " = ŷ − y" * squared
-    return [
-        Stage(INPUT, 0, _("Scale the point"), _("scaled = (value − mean) / spread"), tell.scaling),
-        *each(FORWARD, _("Forward: {layer}"), forward, tell.forward),
-        Stage(LOSS, last, _("The loss"), f"L = {loss}", tell.loss),
-        *each(
-            DELTA, _("Backward: {layer}"), lambda at: output_delta if at == last else "δ = f′(z) · Σ w·δ", tell.deltas
-        ),
-        *each(GRADIENT, _("Gradients: {layer}"), lambda _at: "∂L/∂w = x·δ,   ∂L/∂θ = −δ", tell.gradients),
-        *each(UPDATE, _("Update: {layer}"), lambda _at: "Δw = −η·∂L/∂w,   Δθ = −η·∂L/∂θ", tell.updates),
-    ]
+def _applied(function: str, argument: str) -> str:
+    """A name needs its argument; a formula has its own."""
+    return f"{function}({argument})" if function.isidentifier() and function != argument else function
 
 
-def caveats(step: "Step") -> list[str]:
-    notes = [] if step.is_the_runs_own else [_("This is a plain BP step; the run itself updates in another way.")]
-    wide = max(step.fit.network.widths) > MOST_NEURONS
-    return notes + [_("Wide layers show 8 of their neurons.")] * wide
+def _forward_equation(activation: str, is_output: bool) -> str:
+    output = "ŷ" if is_output else "a"
+    if activation == IDENTITY:
+        return f"{output} = Σ w·x − θ"
+    return f"z = Σ w·x − θ,   {output} = f(z) = {_applied(activation, 'z')}"
 
 
-def markdown(step: "Step") -> str:
+def _delta_equation(activation: str, is_output: bool, loss: str) -> str:
+    slope = "" if activation == IDENTITY else "f′(z) · "
+    if not is_output:
+        return f"δ = {slope}Σ w·δ"
+    return "δ = ∂L/∂ŷ = ŷ − y" if loss == "squared" and not slope else f"δ = {slope}∂L/∂ŷ"
+
+
+def stages(step: Step) -> list[Stage]:
+    tell, loss = _Teller(step), step.fit.settings.loss
+    last, activations = tell.last, dict(enumerate((layer.activation for layer in step.fit.layers), 1))
+
+    def stage(kind: int, layer: int, title: str, equation: str, lines: Callable[[int], Iterator[str]]) -> Stage:
+        return Stage(kind, layer, title.format(layer=layer_name(layer, last)), equation, partial(lines, layer))
+
+    told = [Stage(INPUT, 0, _("Scale the point"), _("scaled = (value − mean) / spread"), tell.scaling)]
+    for layer in activations:
+        equation = _forward_equation(activations[layer], layer == last)
+        told.append(stage(FORWARD, layer, _("Forward: {layer}"), equation, tell.forward))
+    equation = "L = ½(ŷ − y)²" if loss == "squared" else f"L = {_applied(loss, 'ŷ − y')}"
+    told.append(Stage(LOSS, last, _("The loss"), equation, tell.loss))
+    for layer in reversed(activations):
+        equation = _delta_equation(activations[layer], layer == last, loss)
+        told.append(stage(DELTA, layer, _("Backward: {layer}"), equation, tell.deltas))
+    for layer in reversed(activations):
+        told.append(stage(GRADIENT, layer, _("Gradients: {layer}"), "∂L/∂w = x·δ,   ∂L/∂θ = −δ", tell.gradients))
+    for layer in reversed(activations):
+        told.append(stage(UPDATE, layer, _("Update: {layer}"), "Δw = −η·∂L/∂w,   Δθ = −η·∂L/∂θ", tell.updates))
+    return told
+
+
+def caveats(step: Step) -> list[str]:
+    notes = []
+    if not step.fit.settings.is_plain_bp:
+        notes.append(_("This is a plain BP step; the run itself updates in another way."))
+    if max(step.fit.network.widths) > MOST_NEURONS:
+        notes.append(_("Wide layers show 8 of their neurons."))
+    return notes
+
+
+def markdown(step: Step) -> str:
     title = _("One BP update of a {network} network at epoch {epoch}: point {point}, learning rate η = {rate}")
     parts = [
         "## "

@@ -1,9 +1,10 @@
-"""What makes a formula a valid number, curve, activation or loss."""
+"""What makes a formula a valid number, curve, activation or loss, and the values of the last two."""
 
 from functools import lru_cache
 
 import numpy as np
 
+from bpfit.core.arrays import Floats
 from bpfit.core.errors import InputError
 from bpfit.core.formula.calculus import evaluate, evaluate_with_slope
 from bpfit.core.formula.functions import ACTIVATIONS, LOSSES
@@ -74,3 +75,23 @@ def loss(text: str) -> Tree:
     if not low > right < high:
         raise InputError(_("A loss must grow when y_hat misses y on either side, as abs(y_hat - y) does"))
     return tree
+
+
+def may_have_cusps(text: str) -> bool:
+    """At a typed formula's cusp, as in sqrt(abs(z)), the chain rule gives 0·∞. A slope of 0 lets training go on."""
+    return text not in ACTIVATIONS and text not in LOSSES
+
+
+def _value_and_slope(text: str, tree: Tree, by: str, **variables: Floats) -> tuple[Floats, Floats]:
+    value, slope = evaluate_with_slope(tree, by, **variables)
+    return value, np.where(np.isfinite(slope), slope, 0) if may_have_cusps(text) else slope
+
+
+def activate(text: str, z: Floats) -> tuple[Floats, Floats]:
+    """An activation's value f(z) and its slope f′(z)."""
+    return _value_and_slope(text, activation(text), "z", z=z)
+
+
+def compare(text: str, y: Floats, y_hat: Floats) -> tuple[Floats, Floats]:
+    """A loss's value L and its slope ∂L/∂ŷ, for each prediction."""
+    return _value_and_slope(text, loss(text), "y_hat", y=y, y_hat=y_hat)

@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 from bpfit.core.errors import InputError
 from bpfit.core.formula.functions import ALIASES, FUNCTIONS
-from bpfit.core.formula.tree import Tree, call
+from bpfit.core.formula.tree import Tree, call, walk
 from bpfit.i18n import _
 
-MAX_LENGTH = 400
+MAX_LENGTH = 600
 MAX_DEPTH = 40
 
 _CONSTANTS = {"pi": math.pi, "e": math.e}
@@ -37,6 +37,10 @@ class FormulaError(InputError):
             _("{problem} (character {number}: {pointed})").format(problem=problem, number=position + 1, pointed=pointed)
         )
         self.position = position
+
+
+class LoosePowerError(FormulaError):
+    """As in e^-2x, where the factor at `position` may or may not be part of the exponent."""
 
 
 class _Token(NamedTuple):
@@ -69,6 +73,10 @@ def _tokens(text: str) -> list[_Token]:
     return [*tokens, _Token("", len(text))]
 
 
+def _has_variables(tree: Tree) -> bool:
+    return any(isinstance(part, str) for part in walk(tree))
+
+
 class _Parser:
     """Recursive descent: each method reads one level of precedence."""
 
@@ -91,6 +99,10 @@ class _Parser:
         if not self.take(")"):
             raise self.unexpected() if self.ahead[-1].text else self.error(_("A closing bracket is missing"))
 
+    def at_a_factor(self) -> bool:
+        """Whether what comes next multiplies what came before, as in 2x or 2(x + 1)."""
+        return self.ahead[-1].number is None and bool(re.match(r"[a-z_(]", self.ahead[-1].text))
+
     def whole(self) -> Tree:
         tree = self.sum()
         if self.ahead[-1].text:
@@ -108,7 +120,7 @@ class _Parser:
         while True:
             if written := self.take("*", "/"):
                 operator = written
-            elif self.ahead[-1].number is None and re.match(r"[a-z_(]", self.ahead[-1].text):
+            elif self.at_a_factor():
                 if operator == "/":
                     raise self.error(_("This can be read in two ways: write a/(b*c) or a/b*c"))
                 operator = "*"
@@ -128,11 +140,31 @@ class _Parser:
         return tree
 
     def power(self) -> Tree:
-        base = self.atom()
+        start, base = self.ahead[-1].position, self.atom()
+        caret = self.ahead[-1].position
         if not self.take("^"):
             return base
+        exponent_start = self.ahead[-1].position
         exponent = self.signed()
+        if self.at_a_factor() and self.is_loose(base, self.text[exponent_start : self.ahead[-1].position], exponent):
+            raise self.loose_power(self.text[start:caret], exponent_start)
         return call("exp", exponent) if base == math.e else call("pow", base, exponent)
+
+    def is_loose(self, base: Tree, written: str, exponent: Tree) -> bool:
+        """Whether people might mean the next factor as part of this exponent: in e^-2x and x^2x, not in x^2(1-x)."""
+        if _has_variables(exponent) or _plain(written.rstrip()[-1]) in f")|{_SUPERSCRIPTS}":
+            return False
+        joined_to_a_letter = not written[-1].isspace() and self.ahead[-1].text in (*self.variables, *_CONSTANTS)
+        return joined_to_a_letter or not _has_variables(base)
+
+    def loose_power(self, base: str, exponent_start: int) -> LoosePowerError:
+        at = self.ahead[-1].position
+        self.power()
+        exponent, factor = self.text[exponent_start:at].strip(), self.text[at : self.ahead[-1].position].strip()
+        problem = _("This can be read in two ways: write {inside} or {outside}").format(
+            inside=f"{base}^({exponent}*{factor})", outside=f"{base}^({exponent})*{factor}"
+        )
+        return LoosePowerError(problem, self.text, at)
 
     def atom(self) -> Tree:
         if self.take("("):
@@ -184,3 +216,14 @@ def parse(text: str, variables: tuple[str, ...]) -> Tree:
     if len(text) > MAX_LENGTH:
         raise InputError(_("The formula is longer than {limit} characters").format(limit=MAX_LENGTH))
     return _Parser(text, variables).whole()
+
+
+def with_products_spelt_out(text: str, variables: tuple[str, ...]) -> str:
+    """With a * after each loose power, so that e^-2x becomes e^-2*x."""
+    while True:
+        try:
+            parse(text, variables)
+        except LoosePowerError as error:
+            text = f"{text[: error.position]}*{text[error.position :]}"
+        else:
+            return text

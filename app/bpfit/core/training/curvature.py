@@ -1,104 +1,76 @@
 """The linear system behind a Levenberg–Marquardt step: (JᵀJ + ridge·I)·step = Jᵀe − decay·w.
 
-Methods are generators that pause every few milliseconds, so that big problems can be interrupted.
+J holds ∂ŷ/∂w for every row and output, and e the errors y − ŷ.
 """
-
-from collections.abc import Generator, Iterator
-from typing import TypeAlias, TypeVar
 
 import numpy as np
 
-from bpfit.core.arrays import LANES, Floats, aligned_zeros, padded
+from bpfit.core.arrays import Floats, aligned_zeros
 from bpfit.core.engine import levenberg_kernels as kernels
 from bpfit.core.engine.workspace import Workspace
 from bpfit.core.network import Network
+from bpfit.core.training.equations import BLOCK, Equations, Steps, slices
 
-Result = TypeVar("Result")
-Steps: TypeAlias = Generator[None, None, Result]
-
-_BLOCK = 64
-_WORK_PER_PAUSE = 1e8  # multiplications
-
-
-def slices(count: int, cost: float) -> Iterator[slice]:
-    """`count` items of `cost` multiplications each, in pieces that are worth a pause."""
-    step = _BLOCK * max(1, int(_WORK_PER_PAUSE / cost / _BLOCK))
-    return (slice(start, min(start + step, count)) for start in range(0, count, step))
+_ALL_ALIKE = np.empty((0, 1))
 
 
 class Curvature:
     def __init__(self, network: Network) -> None:
-        self.space = Workspace(network, _BLOCK)
-        self._size = size = network.size
-        self._stride = stride = padded(size + LANES)
-        self._jacobian = aligned_zeros((_BLOCK + 1) * stride)
-        self._matrix, self._factor, self._inverse = (aligned_zeros(stride * stride) for _ in range(3))
-        self._step = aligned_zeros(stride)
-        self._right_side = self._matrix[size : size * stride : stride]
-        self._descent = np.zeros(size)
-        self._weights = np.zeros(size)
+        self.space, self.equations = Workspace(network, BLOCK), Equations(size := network.size)
+        self._jacobian = aligned_zeros((BLOCK + 1) * self.equations.stride)
+        self._descent, self._weights = np.zeros(size), np.zeros(size)
         self._row_cost = (size * size / 2 + 1000) * network.widths[-1]
 
-    def measure(self, weights: Floats, x: Floats, y: Floats) -> Steps[None]:
-        """Work out JᵀJ and Jᵀe at these weights."""
-        space = self.space
+    def measure(self, weights: Floats, x: Floats, y: Floats, shares: Floats | None = None) -> Steps[None]:
+        """Work out JᵀJ and Jᵀe at these weights. `shares`, shaped like y, multiplies each squared error."""
+        space, equations = self.space, self.equations
         space.weights[space.places] = self._weights = weights
-        self._matrix[:] = 0
+        equations.padded[:] = 0
+        roots = _ALL_ALIKE if shares is None else np.sqrt(shares)
         for rows in slices(len(x), self._row_cost):
             kernels.add_curvature(
-                space.layers, space.weights, space.work, x[rows], y[rows],
-                self._jacobian, self._size, self._stride, self._matrix,
+                space.layers, space.weights, space.work, x[rows], y[rows], roots[rows],
+                self._jacobian, equations.size, equations.stride, equations.padded,
             )  # fmt: skip
             yield
-        self._descent = self._right_side.copy()
+        self._descent = equations.right_side.copy()
 
-    @property
-    def largest(self) -> float:
-        return float(self._matrix[: self._size * self._stride : self._stride + 1].max())
-
-    def _factorise(self, ridge: float) -> Steps[bool]:
-        for rows in slices(self._size, self._size**2):
-            if not kernels.factorise(
-                self._matrix, ridge, self._size, self._stride, self._factor, rows.start, rows.stop
-            ):
-                return False
+    def predict(self, weights: Floats, x: Floats) -> Steps[Floats]:
+        y = np.empty((len(x), self.space.network.widths[-1]))
+        for rows in slices(len(x), 20 * len(weights)):
+            y[rows] = self.space.predict(weights, x[rows])
             yield
-        return True
+        return y
 
     def solve(self, decay: float, damping: float) -> Steps[tuple[Floats, float] | None]:
         """A step and the fall that it promises in Σe² + decay·Σw², unless the damping is too low for one."""
-        self._right_side[:] = descent = self._descent - decay * self._weights
-        if not (yield from self._factorise(decay + damping)):
+        self.equations.right_side[:] = descent = self._descent - decay * self._weights
+        if (step := (yield from self.equations.solve(decay + damping))) is None:
             return None
-        kernels.substitute(self._factor, self._size, self._stride, self._step)
-        step = self._step[: self._size]
         return step, float(step @ (descent + damping * step))
 
     def determined(self, decay: float) -> Steps[float]:
         """How many of the weights the data pins down, against this much decay (MacKay's γ)."""
-        ridge = max(decay, 1e-15 * self.largest)
-        for _attempt in range(6):  # rounding can leave the matrix just short of positive definite
-            if (yield from self._factorise(ridge)):
-                break
-            ridge *= 10
-        else:
-            return float(self._size)
-        for rows in slices(self._size, self._size**2):
-            kernels.invert(self._factor, self._size, self._stride, self._inverse, rows.start, rows.stop)
-            yield
-        return self._size - ridge * float(np.einsum("i,i", self._inverse, self._inverse))
+        if (ridge := (yield from self.equations.invert(decay))) is None:
+            return float(self.equations.size)
+        inverse = self.equations.inverse_factor.ravel()
+        return self.equations.size - ridge * float(np.einsum("i,i", inverse, inverse))
 
     def leverages(self, x: Floats, decay: float) -> Steps[Floats]:
         """For each row and output, how far the prediction moves when its own y moves by 1."""
-        yield from self.determined(decay)
-        space, stride = self.space, self._stride
+        yield from self.equations.invert(decay)
+        return (yield from self.variances(x, self.equations.inverse_factor))
+
+    def variances(self, x: Floats, factor: Floats) -> Steps[Floats]:
+        """Of the predictions at x, if the weights' covariance is VᵀV for this padded lower triangle V."""
+        space, equations = self.space, self.equations
         space.weights[space.places] = self._weights
-        factor = self._inverse.reshape(stride, stride).T.ravel()
+        transposed = factor.T.ravel()
         scratch, out = np.zeros_like(self._jacobian), np.empty((len(x), space.network.widths[-1]))
         for rows in slices(len(x), self._row_cost):
             kernels.leverages(
                 space.layers, space.weights, space.work, x[rows],
-                self._jacobian, self._size, stride, factor, scratch, out[rows],
+                self._jacobian, equations.size, equations.stride, transposed, scratch, out[rows],
             )  # fmt: skip
             yield
         return out

@@ -3,7 +3,7 @@
 import numpy as np
 
 from bpfit.core.arrays import Floats, aligned_zeros
-from bpfit.core.engine.descent_kernels import RUN, descend
+from bpfit.core.engine.descent_kernels import ADAM, MOMENTUM, PLAIN, RUN, Points, State, descend
 from bpfit.core.engine.machine import unrolled
 from bpfit.core.engine.machine.compiler import compile_loss
 from bpfit.core.engine.workspace import Workspace
@@ -17,28 +17,29 @@ class Descent:
     def __init__(
         self, network: Network, problem: Problem, settings: Settings, start: Floats, rate: float, losses: Floats
     ) -> None:
-        self._problem, self._losses = problem, losses
+        self._losses = losses
         self.space = space = Workspace(network)
         self._loss = compile_loss(settings.loss)
-        adam = settings.optimizer == "adam"
-        plain = settings.batch_size == 1 and not settings.momentum and not settings.weight_decay
-        unroll = plain and not adam and unrolled.pays(network, settings.epochs * problem.training_rows)
+        plain = settings.is_plain_bp and problem.row_weights is None
+        method = PLAIN if plain else ADAM if settings.optimizer == "adam" else MOMENTUM
+        unroll = plain and unrolled.pays(network, settings.epochs * problem.training_rows)
         self._unrolled = unrolled.compile_unrolled(network, settings.loss) if unroll else None
-        self._state = aligned_zeros(space.room * (3 if adam else 1 if plain else 2))
-        self._state[space.places] = start
-        self._kept = self._state.copy()
-        self._gradient = aligned_zeros(space.room)
-        self._order = np.arange(len(problem.x), dtype=np.uint32)
+        room = space.room
+        self._live = live = aligned_zeros(room * {PLAIN: 1, MOMENTUM: 2, ADAM: 3}[method])
+        live[space.places] = start
+        self._state = State(live[:room], live[room : 2 * room], live[2 * room :], aligned_zeros(room), live.copy())
+        row_weights = np.empty(0) if problem.row_weights is None else problem.row_weights
+        self._points = Points(problem.x, problem.y, row_weights, np.arange(len(problem.x), dtype=np.uint32))
         self._runs = np.zeros(1, RUN)
         for name, value in {
             "loss": self._loss.address,
             "unrolled": self._unrolled.address if self._unrolled else 0,
             "rate": rate,
-            "decay_epochs": settings.epochs if settings.schedule == "decay" else 0,
+            "decay_epochs": settings.decay_epochs,
             "batch": settings.batch_size,
             "momentum": settings.momentum,
             "weight_decay": settings.weight_decay,
-            "adam": adam,
+            "method": method,
             "seed": settings.seed,
             "block": space.block,
             "training_rows": problem.training_rows,
@@ -53,15 +54,15 @@ class Descent:
         return int(self._runs["epoch"][0]) - 1
 
     def work(self, until: int) -> Ending | None:
-        space, problem = self.space, self._problem
-        arrays = self._state, self._kept, self._gradient, space.work, problem.x, problem.y, self._order
-        sound = descend(self._runs, space.layers, *arrays, self._losses, until, self._budget)
+        layers, work = self.space.layers, self.space.work
+        sound = descend(self._runs, layers, self._state, work, self._points, self._losses, until, self._budget)
         return None if sound else Ending.DIVERGED
 
     def state(self) -> Floats:
-        return self._kept.reshape(-1, self.space.room)[:, self.space.places].ravel()
+        return self._state.kept.reshape(-1, self.space.room)[:, self.space.places].ravel()
 
     def restore(self, epoch: int, state: Floats) -> None:
-        self._kept.reshape(-1, self.space.room)[:, self.space.places] = state.reshape(-1, len(self.space.places))
-        self._state[:], self._gradient[:] = self._kept, 0
+        kept, places = self._state.kept, self.space.places
+        kept.reshape(-1, self.space.room)[:, places] = state.reshape(-1, len(places))
+        self._live[:], self._state.gradient[:] = kept, 0
         self._runs[["epoch", "position", "training_loss", "held_loss"]] = epoch + 1, 0, 0, 0

@@ -1,10 +1,11 @@
 """The data as an optimiser needs it: split, scaled and checked against the settings."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from bpfit.core.arrays import Floats
+from bpfit.core.arrays import Floats, Indices
 from bpfit.core.caching import cached_while_alive
 from bpfit.core.data import Data
 from bpfit.core.network import Network
@@ -38,6 +39,17 @@ def check(data: Data, settings: Settings) -> Network:
     return settings.network(len(data.x_names), len(data.y_names))
 
 
+class Part(NamedTuple):
+    """Some rows, scaled."""
+
+    x: Floats
+    y: Floats
+    weights: Floats | None = None
+
+    def take(self, rows: slice | Indices) -> "Part":
+        return Part(self.x[rows], self.y[rows], None if self.weights is None else self.weights[rows])
+
+
 @dataclass(frozen=True, eq=False)
 class Problem:
     x: Floats
@@ -46,6 +58,16 @@ class Problem:
     """The rows after these are held out."""
     x_scale: Scale
     y_scale: Scale
+    row_weights: Floats | None = None
+    """With a mean of 1 over the training rows; None if all rows count alike."""
+
+    @property
+    def training(self) -> Part:
+        return Part(self.x, self.y, self.row_weights).take(slice(self.training_rows))
+
+    @property
+    def held_out(self) -> Part:
+        return Part(self.x, self.y, self.row_weights).take(slice(self.training_rows, None))
 
     @staticmethod
     def of(data: Data, settings: Settings) -> "Problem":
@@ -64,4 +86,7 @@ def _prepare(data: Data, holdout: float, scaling: str, log_x: bool, log_y: bool)
         return scale.apply(values), scale
 
     (x, x_scale), (y, y_scale) = scaled(data.inputs, log_x), scaled(data.outputs, log_y)
-    return Problem(x, y, len(training), x_scale, y_scale)
+    weights = None
+    if rows.weights is not None:
+        weights = rows.weights[np.concatenate([training, held])] / rows.weights[training].mean()
+    return Problem(x, y, len(training), x_scale, y_scale, weights)

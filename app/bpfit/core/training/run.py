@@ -33,14 +33,14 @@ class Optimizer(Protocol):
 class Checkpoints:
     """Optimiser states to replay from. They thin out as needed to stay within `room` bytes."""
 
-    def __init__(self, room: int) -> None:
-        self._room, self._spacing = room, 1
+    def __init__(self, room: int, untrained: Floats) -> None:
+        self._room, self._spacing, self._untrained = room, 1, untrained
         self._epochs: list[int] = []
         self._states: list[Floats] = []
 
-    def before(self, epoch: int) -> tuple[int, Floats] | None:
+    def before(self, epoch: int) -> tuple[int, Floats]:
         index = bisect_right(self._epochs, epoch) - 1
-        return (self._epochs[index], self._states[index]) if index >= 0 else None
+        return (self._epochs[index], self._states[index]) if index >= 0 else (-1, self._untrained)
 
     def offer(self, optimizer: Optimizer) -> None:
         epoch = optimizer.epoch
@@ -70,7 +70,7 @@ class Run:
         else:
             self.learning_rate = rate = starts.learning_rate(network, problem, settings)
             self.optimizer = Descent(network, problem, settings, start, rate, self._losses)
-        self._checkpoints = Checkpoints(history_bytes)
+        self._checkpoints = Checkpoints(history_bytes, self.optimizer.state())
         self.reached = -1
         """The furthest epoch trained so far."""
         self.last, self._ending = settings.epochs, Ending.DONE
@@ -86,16 +86,16 @@ class Run:
 
     def approach(self, epoch: int) -> bool:
         """Do one slice of work towards an epoch, later or earlier. Return whether it is reached."""
-        target = min(epoch, self.last)
+        target = min(max(epoch, 0), self.last)
         checkpoint = self._checkpoints.before(target)
-        if checkpoint and (self.epoch > target or self.epoch < checkpoint[0]):
+        if self.epoch > target or self.epoch < checkpoint[0]:
             self.optimizer.restore(*checkpoint)
         if self.epoch < target:
             if ending := self.optimizer.work(target if self.epoch >= 0 else 0):
                 self.last, self._ending = self.epoch, ending
             self.reached = max(self.reached, self.epoch)
             self._checkpoints.offer(self.optimizer)
-        return self.epoch >= min(epoch, self.last)
+        return self.epoch == min(target, self.last)
 
     def finish(self, progress: Callable[[int], None] = lambda epoch: None) -> Fit:
         while not self.approach(self.last):

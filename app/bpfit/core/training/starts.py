@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from bpfit.core import backprop
 from bpfit.core.arrays import Floats
-from bpfit.core.engine.workspace import Workspace
 from bpfit.core.formula import kinds
 from bpfit.core.formula.calculus import evaluate_with_slope
 from bpfit.core.network import Network
@@ -94,23 +94,15 @@ def _spread(network: Network, problem: Problem, settings: Settings) -> Floats:
     x, random = _sample(problem), np.random.default_rng(settings.seed)
     flat = np.zeros(network.size)
     *hidden, output = network.matrices(flat)
-    space = Workspace(network, len(x)) if len(hidden) > 1 else None
+    steepness = _LM_STEEPNESS if settings.optimizer == "lm" else _STEEPNESS
     for index, (matrix, activation) in enumerate(zip(hidden, network.activations, strict=True)):
         bend = _bend(activation)
-        if index == 0 or not space:
-            _spread_first(
-                matrix,
-                bend,
-                _LM_STEEPNESS if settings.optimizer == "lm" else _STEEPNESS,
-                x,
-                problem.training_rows,
-                random,
-            )
+        if index == 0:
+            _spread_first(matrix, bend, steepness, x, problem.training_rows, random)
             continue
         # Deeper neurons get random weights, sized and shifted so that the data covers their bend.
         matrix[:-1] = random.normal(size=matrix[:-1].shape)
-        space.predict(flat, x)
-        sums = np.nan_to_num(space.values(index + 1, "sums"))
+        sums = np.nan_to_num(backprop.forward(network.layers(flat)[: index + 1], x)[-1].sums)
         deviation = math.sqrt(sums.var(axis=0).mean()) or 1.0
         gain = (1.0 if bend.ramp else 0.5) * bend.width / deviation
         matrix *= gain
@@ -135,23 +127,22 @@ def learning_rate(network: Network, problem: Problem, settings: Settings) -> flo
     """
     if settings.learning_rate != AUTO:
         return float(settings.learning_rate)
-    bends = [_bend(activation) for activation in network.activations]
-    ramps = any(bend.ramp for bend in bends)  # a ramp that is pushed too far never comes back
+    # A ramp that is pushed too far never comes back.
+    ramps = any(_bend(activation).ramp for activation in network.activations)
     if settings.optimizer == "adam":  # its steps have the same size whatever the gradient's
         return _round_down((0.05 if ramps else 0.1) / math.sqrt(max(network.widths)))
-    x = _sample(problem)
-    space = Workspace(network, len(x))
-    space.predict(weights(network, problem, settings.changed(seed=0)), x)
+    layers = network.layers(weights(network, problem, settings.changed(seed=0)))
     sensitivity = max(
-        (1 + float((space.values(index, "outputs") ** 2).sum(axis=1).max())) * slope**2
-        for index, slope in enumerate([*(bend.steepest for bend in bends), 1.0])
+        (1 + float((signal.inputs**2).sum(axis=1).max())) * _bend(layer.activation).steepest ** 2
+        for layer, signal in zip(layers, backprop.forward(layers, _sample(problem)), strict=True)
     )
     # A loss that is steeper than ½e² at the first errors pushes that much harder.
     errors = np.array([-2.0, -1, 1, 2])
     pull = np.nan_to_num(
         evaluate_with_slope(kinds.loss(settings.loss), "y_hat", y=0, y_hat=errors)[1] / errors, posinf=0
     )
-    return _round_down(min(0.1, (0.4 if ramps else 1.15) / sensitivity) * (1 - settings.momentum) / max(1, *pull))
+    plain_rate = min(0.1, (0.4 if ramps else 1.15) / sensitivity)
+    return _round_down(plain_rate * (1 - settings.momentum) / max(1, *pull))
 
 
 def _round_down(rate: float) -> float:

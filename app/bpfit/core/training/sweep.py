@@ -2,17 +2,20 @@
 
 import math
 import statistics
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from itertools import product
 from time import perf_counter
 from typing import Any
+
+import numpy as np
 
 from bpfit.core.data import Data
 from bpfit.core.errors import InputError
 from bpfit.core.fit import Ending
 from bpfit.core.options import OptionError, as_text, whole
-from bpfit.core.scores import Score, headline, measure, scores
+from bpfit.core.scores import Score, comparable, measure, scores
 from bpfit.core.settings import Settings
 from bpfit.core.training.parallel import Pulse, as_finished
 from bpfit.core.training.problem import check
@@ -24,9 +27,15 @@ MAX_RUNS = 10_000
 @dataclass(frozen=True)
 class Outcome:
     settings: Settings
-    score: Score | None
-    """None if the run diverged."""
+    by_output: tuple[Score, ...]
+    """Empty if the run diverged."""
     seconds: float
+    output: int = 0
+    """The one that the sweep compares its runs by."""
+
+    @property
+    def score(self) -> Score | None:
+        return self.by_output[self.output] if self.by_output else None
 
 
 @dataclass
@@ -34,6 +43,8 @@ class Cell:
     place: tuple[int, ...]
     """The index of each varied setting's value."""
     settings: Settings
+    note: str
+    """How and why its runs depart from the settings that were not varied."""
     outcomes: tuple[Outcome, ...] = ()
     """Those finished so far, the best first."""
 
@@ -54,17 +65,46 @@ class Cell:
     def median(self) -> float:
         return statistics.median([score.rmse for score in self.scores] or [math.nan])
 
-    def add(self, outcome: Outcome) -> None:
+    def rank(self, output: int, *more: Outcome) -> None:
         def order(each: Outcome) -> tuple[float, int]:
             return each.score.rmse if each.score else math.inf, each.settings.seed
 
-        self.outcomes = tuple(sorted((*self.outcomes, outcome), key=order))
+        self.outcomes = tuple(sorted((replace(each, output=output) for each in (*self.outcomes, *more)), key=order))
+
+
+def _varied(settings: Settings, given: Collection[str], values: dict[str, Any]) -> Settings:
+    """What the user gave stays wherever it can, though it be the default of the optimiser that is replaced."""
+    chosen = settings.changed(**values)
+    for name in given:
+        if name not in values:
+            with suppress(OptionError):
+                chosen = chosen.changed(**{name: getattr(settings, name)})
+    return chosen
+
+
+def _note(settings: Settings, given: Collection[str], varied: Collection[str], chosen: Settings) -> str:
+    notes = []
+    for name, value in chosen:
+        if (why := chosen.why_unused(name)) and (name in given or name in varied):
+            notes.append(f"{name}: {why}.")
+        elif not why and name not in varied and value != getattr(settings, name):
+            text = _("{name} is {value}, to suit the varied settings.")
+            notes.append(text.format(name=name, value=as_text(value)))
+    return " ".join(notes)
 
 
 class Sweep:
     """One thread runs it, and others may read `cells` meanwhile."""
 
-    def __init__(self, data: Data, settings: Settings, varied: Sequence[tuple[str, Sequence[Any]]], seeds: Any) -> None:
+    def __init__(
+        self,
+        data: Data,
+        settings: Settings,
+        varied: Sequence[tuple[str, Sequence[Any]]],
+        seeds: Any,
+        given: Collection[str] = (),
+    ) -> None:
+        """`given` names the settings that the user gave, whether or not they differ from their defaults."""
         self.data, self.settings, self.names = data, settings, [name for name, _values in varied]
         if not 0 < len(set(self.names)) == len(varied) <= 2 or not all(values for _name, values in varied):
             raise InputError(_("A sweep varies one setting or two different ones, each over one value or more"))
@@ -74,17 +114,22 @@ class Sweep:
             raise OptionError("seeds", str(error)) from None
         if self.seeds * math.prod(len(values) for _name, values in varied) > MAX_RUNS:
             raise InputError(_("A sweep has up to {limit:,} runs").format(limit=MAX_RUNS))
+        given = list(dict.fromkeys([*settings.unusual(), *given]))
         self.cells = []
         self.labels = [[""] * len(values) for _name, values in varied]
         for place in product(*(range(len(values)) for _name, values in varied)):
-            chosen = settings.changed(**{name: values[at] for (name, values), at in zip(varied, place, strict=True)})
+            own = {name: values[at] for (name, values), at in zip(varied, place, strict=True)}
+            chosen = _varied(settings, given, own)
             check(data, chosen)
-            self.cells.append(Cell(place, chosen))
+            self.cells.append(Cell(place, chosen, _note(settings, given, own, chosen)))
             for labels, name, at in zip(self.labels, self.names, place, strict=True):
                 labels[at] = as_text(getattr(chosen, name)) or "none"
         for name in self.names:
             if all(cell.settings.why_unused(name) for cell in self.cells):
                 raise OptionError(name, self.cells[0].settings.why_unused(name))
+        self.output = 0
+        """Errors of different outputs have different units, so all runs are compared by one: the worst fitted."""
+        self._unexplained = np.zeros(len(data.y_names))
 
     def _train(self, settings: Settings, pulse: Pulse) -> Outcome:
         from bpfit.core.training.run import Run  # loading numba takes longer than opening the window
@@ -93,8 +138,18 @@ class Sweep:
         start = perf_counter()
         fit = Run(self.data, settings).finish(lambda _epoch: pulse())
         seconds = perf_counter() - start
-        score = None if fit.ending is Ending.DIVERGED else headline(scores(fit, measure(fit, pulse=pulse)))
-        return Outcome(settings, score if score and math.isfinite(score.rmse) else None, seconds)
+        results = [] if fit.ending is Ending.DIVERGED else comparable(scores(fit, measure(fit, pulse=pulse)))
+        sound = all(math.isfinite(score.rmse) for score in results)
+        return Outcome(settings, tuple(results) if sound else (), seconds)
+
+    def _add(self, cell: Cell, outcome: Outcome) -> None:
+        for output, score in enumerate(outcome.by_output):
+            self._unexplained[output] += 0 if score.r2 is None else min(1 - score.r2, 1)
+        if (worst := int(self._unexplained.argmax())) != self.output:
+            self.output = worst
+            for each in self.cells:
+                each.rank(worst)
+        cell.rank(worst, outcome)
 
     def run(self, progress: Callable[[float], None]) -> None:
         """Seed by seed, so that the whole grid shows early. `progress` may raise Cancelled."""
@@ -108,15 +163,16 @@ class Sweep:
             progress(sum(len(cell.outcomes) for cell in self.cells) / len(jobs))
 
         for index, outcome in as_finished(self._train, jobs, pulse):
-            self.cells[index % len(self.cells)].add(outcome)
+            self._add(self.cells[index % len(self.cells)], outcome)
 
     def table(self) -> list[list[object]]:
         figures = ["points", "rmse_median", "rmse_best", "rmse_worst", "largest_error", "r2"]
-        rows: list[list[object]] = [[*self.names, "runs", "diverged", *figures, "seconds"]]
+        rows: list[list[object]] = [[*self.names, "runs", "diverged", *figures, "seconds", "output", "note"]]
         for cell in self.cells:
             values: list[object] = [None] * len(figures)
             if (typical := cell.typical) and (score := typical.score):
                 values = [score.rows, cell.median, cell.scores[0].rmse, cell.scores[-1].rmse, score.largest, score.r2]
             labels = [labels[at] for labels, at in zip(self.labels, cell.place, strict=True)]
-            rows.append([*labels, len(cell.outcomes), cell.diverged, *values, typical and round(typical.seconds, 4)])
+            seconds, output = typical and round(typical.seconds, 4), self.data.y_names[self.output]
+            rows.append([*labels, len(cell.outcomes), cell.diverged, *values, seconds, output, cell.note])
         return rows

@@ -12,7 +12,7 @@ from bpfit.core.fit import Fit
 from bpfit.core.formula import kinds
 from bpfit.core.formula.functions import FUNCTIONS
 from bpfit.core.formula.tree import walk
-from bpfit.files.code import facts, single
+from bpfit.files.code import about, float_error, names
 from bpfit.files.code.expressions import Writer
 from bpfit.i18n import _
 
@@ -72,7 +72,7 @@ class _Program:
         stack = size * sum(self.fit.network.widths)
         sizes = f"Size: {constants} bytes of constants, and {stack} bytes of arrays on the stack."
         return (
-            f"{_comment([*facts.description(self.fit), precision_note, sizes])}#ifndef {guard}\n#define {guard}\n\n"
+            f"{_comment([*about.description(self.fit), precision_note, sizes])}#ifndef {guard}\n#define {guard}\n\n"
             f'#ifdef __cplusplus\nextern "C" {{\n#endif\n\n{self.signature};\n\n'
             f"#ifdef __cplusplus\n}}\n#endif\n\n#endif\n"
         )
@@ -90,16 +90,15 @@ class _Program:
             "/* Scaling is a step of its own: folded into the weights, it would cost digits. */\n"
             f"for (i = 0; i < {self.inputs}; i++)\n    a0[i] = ({logged} - {name}_x_centre[i]) / {name}_x_spread[i];\n"
         ]
-        outputs = [*map(writer.activation, fit.network.activations), "z"]
-        for layer, (matrix, output) in enumerate(zip(fit.network.matrices(fit.weights), outputs, strict=True), 1):
-            w, theta = f"{name}_weights{layer}", f"{name}_thresholds{layer}"
-            constants.append(self.array(w, matrix[:-1].T) + self.array(theta, matrix[-1]))
+        for at, layer in enumerate(fit.layers, 1):
+            w, theta = f"{name}_weights{at}", f"{name}_thresholds{at}"
+            constants.append(self.array(w, layer.weights.T) + self.array(theta, layer.thresholds))
             steps.append(
-                f"for (j = 0; j < {widths[layer]}; j++) {{\n    {real} z = -{theta}[j];\n"
-                f"    for (i = 0; i < {widths[layer - 1]}; i++)\n        z += {w}[j][i] * a{layer - 1}[i];\n"
-                f"    a{layer}[j] = {output};\n}}\n"
+                f"for (j = 0; j < {widths[at]}; j++) {{\n    {real} z = -{theta}[j];\n"
+                f"    for (i = 0; i < {widths[at - 1]}; i++)\n        z += {w}[j][i] * a{at - 1}[i];\n"
+                f"    a{at}[j] = {writer.activation(layer.activation)};\n}}\n"
             )
-        result = f"a{len(outputs)}[j] * {name}_y_spread[j] + {name}_y_centre[j]"
+        result = f"a{len(fit.layers)}[j] * {name}_y_spread[j] + {name}_y_centre[j]"
         result = self.call("pow", [self.number(10), result]) if fit.y_scale.log else result
         last = (
             f"return {result.replace('[j]', '[0]')};"
@@ -114,14 +113,14 @@ class _Program:
         return "\n".join([f'#include "{name}.h"\n\n#include <math.h>\n', *constants, *helpers, function])
 
     def self_test(self, float_errors: Floats) -> str:
-        name, real, x = self.name, self.real, facts.probes(self.fit, 17)
+        name, real, x = self.name, self.real, about.probes(self.fit, 17)
         y = self.fit.respond(x)
         # Another compiler or C library rounds otherwise than the one that was measured.
         rounding = 4 * float_errors + 8 * np.spacing(np.abs(y).max(axis=0).astype(np.float32)) if self.suffix else 0
-        allowed = rounding + 1e-9 * single.y_ranges(self.fit) + 8 * np.spacing(np.abs(y).max(axis=0))
+        allowed = rounding + 1e-9 * float_error.y_ranges(self.fit) + 8 * np.spacing(np.abs(y).max(axis=0))
         call = f"got[0] = {name}({name}_x[row][0]);" if self.fit.data.is_curve else f"{name}({name}_x[row], got);"
-        about = [f"Checks {name}() against BPFit's own predictions:", f"    cc {name}.c {name}_test.c -lm && ./a.out"]
-        return f"""{_comment(about)}\
+        usage = [f"Checks {name}() against BPFit's own predictions:", f"    cc {name}.c {name}_test.c -lm && ./a.out"]
+        return f"""{_comment(usage)}\
 #include <math.h>
 #include <stdio.h>
 
@@ -148,17 +147,17 @@ int main(void)
 """
 
 
-def generate(fit: Fit, name: str = facts.DEFAULT_NAME, precision: str = "float") -> Code:
-    facts.checked_name(name)
-    facts.check_finite(fit)
-    errors = single.float_errors(fit)
+def generate(fit: Fit, name: str = names.DEFAULT_NAME, precision: str = "float") -> Code:
+    names.checked_name(name)
+    about.check_finite(fit)
+    errors = float_error.float_errors(fit)
     literals = (
-        part for text in fit.network.activations for part in walk(kinds.activation(text)) if isinstance(part, float)
+        part for layer in fit.layers for part in walk(kinds.activation(layer.activation)) if isinstance(part, float)
     )
-    share = np.inf if max(literals, default=0) > 3e38 else float((errors / single.y_ranges(fit)).max())
+    share = np.inf if max(literals, default=0) > 3e38 else float((errors / float_error.y_ranges(fit)).max())
     measured = f"float adds an error of up to {errors.max():.2g}, measured on a dense grid"
     note, remark = "", f"Precision: {precision}; {measured}."
-    if precision == "float" and share > single.LIMIT:
+    if precision == "float" and share > float_error.LIMIT:
         text = _("The code uses double: float would add an error of {error:.2g}, more than 0.01% of y's range.")
         precision, note = "double", text.format(error=errors.max())
         remark = f"Precision: double, because {measured}: more than 0.01% of the output's range."

@@ -7,6 +7,7 @@ from bpfit.core.formula import kinds
 from bpfit.core.formula.calculus import definition
 from bpfit.core.formula.functions import FUNCTIONS
 from bpfit.core.formula.tree import Call, Tree
+from bpfit.core.network import IDENTITY
 
 _PRECEDENCE = {"+": 1, "-": 1, "*": 2, "/": 2}
 
@@ -22,7 +23,7 @@ class Writer:
 
     def activation(self, text: str) -> str:
         """An expression in z."""
-        return self._write(kinds.activation(text))
+        return "z" if text == IDENTITY else self._write(kinds.activation(text))
 
     def _write(self, tree: Tree, tightest: int = 0) -> str:
         if not isinstance(tree, Call):

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from bpfit.core.arrays import Floats
 from bpfit.core.fit import Fit
 from bpfit.core.formula.functions import FUNCTIONS
-from bpfit.files.code import facts
+from bpfit.files.code import about, names
 from bpfit.files.code.expressions import Writer
 
 
@@ -26,8 +26,8 @@ def _array(label: str, values: Floats) -> str:
     )
 
 
-def generate(fit: Fit, name: str = facts.DEFAULT_NAME) -> dict[str, str]:
-    facts.checked_name(name)
+def generate(fit: Fit, name: str = names.DEFAULT_NAME) -> dict[str, str]:
+    names.checked_name(name)
     writer, inputs = Writer(repr, _call, "_"), fit.network.widths[0]
     constants = [
         _array("X_CENTRE", fit.x_scale.centre),
@@ -37,11 +37,10 @@ def generate(fit: Fit, name: str = facts.DEFAULT_NAME) -> dict[str, str]:
     ]
     rows = f"x.reshape(-1, {inputs})"
     steps = [f"a = ({f'np.log10({rows})' if fit.x_scale.log else rows} - X_CENTRE) / X_SPREAD"]
-    for layer, matrix in enumerate(fit.network.matrices(fit.weights), 1):
-        constants += [_array(f"WEIGHTS{layer}", matrix[:-1]), _array(f"THRESHOLDS{layer}", matrix[-1])]
-        steps.append(f"z = a @ WEIGHTS{layer} - THRESHOLDS{layer}")
-        steps += [f"a = {writer.activation(text)}" for text in fit.network.activations[layer - 1 : layer]]
-    steps.append("y = 10.0 ** (z * Y_SPREAD + Y_CENTRE)" if fit.y_scale.log else "y = z * Y_SPREAD + Y_CENTRE")
+    for at, layer in enumerate(fit.layers, 1):
+        constants += [_array(f"WEIGHTS{at}", layer.weights), _array(f"THRESHOLDS{at}", layer.thresholds)]
+        steps += [f"z = a @ WEIGHTS{at} - THRESHOLDS{at}", f"a = {writer.activation(layer.activation)}"]
+    steps.append("y = 10.0 ** (a * Y_SPREAD + Y_CENTRE)" if fit.y_scale.log else "y = a * Y_SPREAD + Y_CENTRE")
     if fit.data.y.ndim == 1:
         steps.append("y = y[:, 0]")
     one_row, shapes = (
@@ -56,7 +55,7 @@ def generate(fit: Fit, name: str = facts.DEFAULT_NAME) -> dict[str, str]:
         f"return y[0] if x.ndim == {one_row} else y",
     ]
     # Users' text starts on line 3, where no comment can declare an encoding.
-    first, _blank, *details = facts.description(fit)
+    first, _blank, *details = about.description(fit)
     parts = [
         '"""A fit from BPFit. Call predict(x)."""\n\n' + "\n".join(f"# {line}" for line in [first, *details]),
         "import numpy as np",

@@ -4,7 +4,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QWidget
 
 from bpfit.core.errors import InputError
-from bpfit.files.code import facts
+from bpfit.files.code import names
 from bpfit.files.formats import PRECISIONS
 from bpfit.gui.toolkit.widgets import Choice, Entry, column, describe, label
 from bpfit.i18n import _
@@ -16,7 +16,7 @@ class CodeDialog(QDialog):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
         self.setWindowTitle(_("Export code"))
-        self.name, self.precision, self.problem = Entry(facts.DEFAULT_NAME), Choice(), label(role="error", wrap=True)
+        self.name, self.precision, self.problem = Entry(names.DEFAULT_NAME), Choice(), label(role="error", wrap=True)
         self.precision.addItems(PRECISIONS)
         form = QFormLayout()
         for text, widget in ((_("Function name"), self.name), (_("C type"), self.precision)):
@@ -37,7 +37,7 @@ class CodeDialog(QDialog):
 
     def accept(self) -> None:
         try:
-            name = facts.checked_name(self.name.text().strip())
+            name = names.checked_name(self.name.text().strip())
         except InputError as error:
             self.problem.setText(error.problem)
             return

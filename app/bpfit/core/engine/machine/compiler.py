@@ -16,7 +16,7 @@ from bpfit.core.engine.machine.elementary import VECTORISED
 from bpfit.core.engine.machine.lanes import DOUBLE, INT32, INT64, Lanes, Operand, loop
 from bpfit.core.formula import kinds
 from bpfit.core.formula.calculus import Evaluator
-from bpfit.core.formula.functions import ACTIVATIONS, FUNCTIONS, LOSSES
+from bpfit.core.formula.functions import FUNCTIONS
 from bpfit.core.formula.tree import Tree
 
 _NUMBERS = DOUBLE.as_pointer()
@@ -61,10 +61,9 @@ def _value_and_slope(text: str, tree: Tree, by: str, **variables: Lanes) -> tupl
         return like(first).library(FUNCTIONS[name].c, *others)
 
     value, slope = map(like, Evaluator(basic).value_and_slope(tree, variables, by))
-    # At a typed formula's cusp, as in sqrt(abs(z)), the chain rule gives 0·∞. A slope of 0 lets training go on.
-    return value, slope if text in (*ACTIVATIONS, *LOSSES) else slope.instruction("fabs").choose(
-        "<", math.inf, slope, 0
-    )
+    if kinds.may_have_cusps(text):
+        slope = slope.instruction("fabs").choose("<", math.inf, slope, 0)
+    return value, slope
 
 
 def activation_lanes(text: str, z: Lanes, neurons: Operand) -> tuple[Lanes, Lanes]:

@@ -16,11 +16,15 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 _OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 
 
+def sources() -> list[Path]:
+    """Every file whose text can change what a kernel compiles to."""
+    engine = Path(__file__).parents[1]
+    return sorted([*engine.rglob("*.py"), engine.parent / "arrays.py"])
+
+
 @cache
 def _sources_digest() -> str:
-    core = Path(__file__).parents[1]
-    sources = sorted([*core.glob("machine/*.py"), *core.glob("*kernels.py"), core.parent / "arrays.py"])
-    return hashlib.sha256(b"".join(source.read_bytes() for source in sources)).hexdigest()
+    return hashlib.sha256(b"".join(source.read_bytes() for source in sources())).hexdigest()
 
 
 class _Cache(FunctionCache):  # type: ignore[misc]

@@ -12,14 +12,14 @@ from bpfit.core.engine.machine.compiler import UNROLLED_TYPE, Compiled, start_fu
 from bpfit.core.engine.machine.lanes import INT32, INT64, Lanes, loop
 from bpfit.core.engine.machine.registers import Registers, on_registers
 from bpfit.core.engine.workspace import Workspace
-from bpfit.core.network import Network
+from bpfit.core.network import IDENTITY, Network
 
 
 def pays(network: Network, updates: int) -> bool:
     """Whether the network nearly fits in registers, and the run is more than a moment's work."""
     inputs, *hidden, outputs = network.widths
     small = 0 < sum(map(padded, hidden)) <= 6 * LANES and network.size <= 350 and inputs + outputs <= 4
-    return small and updates >= 50_000
+    return small and network.output_activation == IDENTITY and updates >= 50_000
 
 
 class _Table:

@@ -8,7 +8,7 @@ from bpfit.core.arrays import Floats
 from bpfit.core.fit import Fit
 from bpfit.core.formula import kinds
 from bpfit.core.formula.calculus import evaluate_single
-from bpfit.files.code.facts import probes
+from bpfit.files.code.about import probes
 
 LIMIT = 1e-4
 """Of y's range."""
@@ -20,13 +20,11 @@ def float_errors(fit: Fit) -> Floats:
     x, single = probes(fit, 4001), np.float32
     signal: Any = np.log10(single(x)) if fit.x_scale.log else single(x)
     signal = (signal - single(fit.x_scale.centre)) / single(fit.x_scale.divisor)
-    matrices = fit.network.matrices(fit.weights)
-    for matrix, activation in zip(matrices, [*fit.network.activations, "identity"], strict=True):
-        weights = matrix.astype(single)
-        sums = np.tile(-weights[-1], (len(x), 1))
-        for inputs, row in zip(signal.T, weights, strict=False):
-            sums += inputs[:, None] * row
-        signal = evaluate_single(kinds.activation(activation), sums)
+    for layer in fit.layers:
+        sums = np.tile(-layer.thresholds.astype(single), (len(x), 1))
+        for inputs, weights in zip(signal.T, layer.weights.astype(single), strict=True):
+            sums += inputs[:, None] * weights
+        signal = evaluate_single(kinds.activation(layer.activation), sums)
     y = signal * single(fit.y_scale.spread) + single(fit.y_scale.centre)
     errors = np.abs((single(10) ** y if fit.y_scale.log else y) - fit.respond(x)).max(axis=0)
     overflows = not np.isfinite(single(np.concatenate([fit.weights, fit.x_scale.spread]))).all()

@@ -1,42 +1,13 @@
-"""What generated code says about itself, and how it is named."""
-
-import keyword
-import re
+"""What generated code says about itself, and the points that it is checked on."""
 
 import numpy as np
 
 from bpfit.core.arrays import Floats
 from bpfit.core.errors import InputError
 from bpfit.core.fit import Fit
-from bpfit.core.options import OptionError, as_text
+from bpfit.core.options import as_text
 from bpfit.core.scores import FORMULA, predict_in_slices, scores
 from bpfit.i18n import _
-
-DEFAULT_NAME = "model"
-_TAKEN = re.compile(
-    # Keywords of C and C++
-    r"alignas|alignof|and_eq|asm|auto|bitand|bitor|bool|case|catch|char|compl|concept|const\w*|default|delete|do|double"
-    r"|enum|explicit|export|extern|false|float|friend|goto|inline|int|long|main|mutable|namespace|new|noexcept|not_eq"
-    r"|nullptr|operator|or_eq|private|protected|public|register|requires|restrict|short|signed|sizeof|static|std|struct"
-    r"|switch|template|this|throw|true|typedef|typeid|typename|typeof|union|unsigned|using|virtual|void|volatile|xor"
-    r"|\w+_(?:t|cast)"
-    # <math.h>, <stdio.h>, <stdlib.h> and their macros
-    r"|(?:a?(?:sin|cos|tan)h?|atan2|exp(?:2|10|m1)?|log(?:2|10|1p|b)?|pow|sqrt|cbrt|hypot|erfc?|[lt]?gamma|ceil|floor"
-    r"|l{0,2}(?:round|rint)|trunc|fmod|modf|remainder|f?abs|f(?:max|min|ma|dim|add|sub|mul|div)|frexp|ldexp|nan|[jy][01n]"
-    r"|copysign|signbit|is(?:nan|inf|finite|normal)|finite|lerp|beta)[fl]?"
-    r"|f?(?:printf|scanf|puts|gets|getc|putc|read|write|open|close)|remove|rename|exit|free|rand|random|div|system|time"
-    r"|index|select|signal|linux|unix|NAN|INFINITY|EOF|NULL|FILE|M_\w+"
-    # Modules that the generated Python needs, and variables in the self-test
-    r"|numpy|math|stdio|cases|got|row|column|failed"
-)
-
-
-def checked_name(name: str) -> str:
-    if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_]{0,39}", name):
-        raise OptionError("name", _("A name starts with a letter, and has up to 40 letters, digits and underscores"))
-    if _TAKEN.fullmatch(name) or keyword.iskeyword(name):
-        raise OptionError("name", _("“{name}” already has a meaning in C or Python").format(name=name))
-    return name
 
 
 def one_line(text: str) -> str:
