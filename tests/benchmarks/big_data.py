@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 from driving import hand, open_window, settle, wait, watching
-from PySide6.QtCore import QPoint, QPointF, Qt
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from timing import row, seconds, table
 
@@ -39,10 +39,13 @@ def drag_a_point(window, rows):
     window.experiment.load(Recipe.of(samples=rows).data())
     window.commands["draw"].setChecked(True)
     settle(window)
-    QTest.mousePress(window.canvas, Qt.MouseButton.LeftButton, pos=QPoint(500, 400))
+    QTest.mousePress(window.canvas.viewport(), Qt.MouseButton.LeftButton, pos=QPoint(500, 400))
     with watching(window) as watch:
-        hand(3, lambda time: QTest.mouseMove(window.canvas, QPoint(500, round(400 + 250 * math.sin(5 * time)))))
-    QTest.mouseRelease(window.canvas, Qt.MouseButton.LeftButton)
+        hand(
+            3,
+            lambda time: QTest.mouseMove(window.canvas.viewport(), QPoint(500, round(400 + 250 * math.sin(5 * time)))),
+        )
+    QTest.mouseRelease(window.canvas.viewport(), Qt.MouseButton.LeftButton)
     window.commands["draw"].setChecked(False)
     row(f"Dragging one of {rows:,} points with lm: refits painted per second", watch.new_frames_per_second)
 
@@ -52,7 +55,7 @@ def a_million_rows(window, path):
     with watching(window) as watch:
         window.importer.open(path)
         wait(lambda: len(experiment.data) == 10**6)
-        canvas.repaint()
+        canvas.viewport().repaint()
     row("A million-row CSV: on screen, s", watch.seconds)
     row("Its longest stall, ms", watch.stall)
     row("Its Best fit, s", seconds(lambda: settle(window)))
@@ -71,8 +74,9 @@ def a_million_rows(window, path):
     experiment.change(optimizer="sgd", hidden=(64, 64))
 
     def pan_and_zoom(time):
-        canvas.look_at(canvas.projection.panned(QPointF(6 * math.cos(4 * time), 0)))
-        canvas.look_at(canvas.projection.zoomed(1 + 0.01 * math.sin(3 * time), QPointF(500, 400)))
+        canvas.box.translateBy(x=0.006 * math.cos(4 * time))
+        canvas.box.scaleBy((1 + 0.01 * math.sin(3 * time),) * 2)
+        canvas.box.sigRangeChangedManually.emit([True, True])
 
     with watching(window) as watch:
         hand(4, pan_and_zoom)

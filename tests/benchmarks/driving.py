@@ -20,7 +20,7 @@ class Watch(QObject):
         self.timer = QTimer(self, interval=1, timerType=Qt.TimerType.PreciseTimer)
         self.timer.timeout.connect(lambda: self.turns.append(perf_counter()))
         self.timer.start()
-        window.canvas.installEventFilter(self)
+        window.canvas.viewport().installEventFilter(self)
 
     def eventFilter(self, _watched, event):
         if event.type() == QEvent.Type.Paint:
@@ -30,7 +30,7 @@ class Watch(QObject):
     def stop(self):
         self.turns.append(perf_counter())
         self.timer.stop()
-        self.window.canvas.removeEventFilter(self)
+        self.window.canvas.viewport().removeEventFilter(self)
 
     @property
     def seconds(self):

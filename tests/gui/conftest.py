@@ -2,13 +2,17 @@ import gc
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QPoint, QSettings, QSize, Qt
-from PySide6.QtGui import QImage
-from PySide6.QtWidgets import QApplication, QMessageBox
+from PySide6.QtCore import QPoint, QPointF, QSettings, QSize, Qt
+from PySide6.QtGui import QImage, QWheelEvent
+from PySide6.QtWidgets import QApplication, QGraphicsView, QMessageBox
 
 from bpfit.gui import preferences
 from bpfit.gui.toolkit import theme
 from bpfit.gui.window.main import Window
+
+
+def under_the_mouse(widget):
+    return widget.viewport() if isinstance(widget, QGraphicsView) else widget
 
 
 class User:
@@ -36,13 +40,24 @@ class User:
         self.qtbot.keyClick(self.window.focusWidget(), key, modifier)
 
     def click(self, widget, position=None):
-        self.qtbot.mouseClick(widget, Qt.MouseButton.LeftButton, pos=position or widget.rect().center())
+        self.qtbot.mouseClick(
+            under_the_mouse(widget), Qt.MouseButton.LeftButton, pos=position or widget.rect().center()
+        )
 
     def drag(self, widget, first, *rest, button=Qt.MouseButton.LeftButton):
+        widget = under_the_mouse(widget)
         self.qtbot.mousePress(widget, button, pos=QPoint(*first))
         for place in rest:
             self.qtbot.mouseMove(widget, QPoint(*place))
         self.qtbot.mouseRelease(widget, button, pos=QPoint(*rest[-1]))
+
+    def zoom(self, place, notches):
+        place, none = QPointF(*place), (Qt.MouseButton.NoButton, Qt.KeyboardModifier.NoModifier)
+        viewport, turn = self.window.canvas.viewport(), QPoint(0, round(120 * notches))
+        wheel = QWheelEvent(
+            place, viewport.mapToGlobal(place), QPoint(), turn, *none, Qt.ScrollPhase.NoScrollPhase, False
+        )
+        QApplication.sendEvent(viewport, wheel)
 
     def type(self, field, text):
         field.entry.setFocus()

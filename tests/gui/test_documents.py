@@ -54,7 +54,7 @@ def test_the_originals_curve_stays_when_the_user_trains(user):
     opened = user.settle()
     assert str(opened.network) == "1-6-4-1" and opened.data.recipe
     assert user.do("new_seed").epoch == 520
-    assert np.array_equal(user.window.canvas.scene.pins[0].fit.weights, opened.weights)
+    assert np.array_equal(user.window.canvas.pins[0].fit.weights, opened.weights)
 
 
 def test_unsaved_points_survive_a_crash_and_are_asked_about_on_closing(user, launch, tmp_path, monkeypatch):

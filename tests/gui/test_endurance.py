@@ -64,9 +64,7 @@ def act(user, chance, folder):
         lambda: window.timeline.slider.setSliderPosition(chance.randint(0, 1000)): 3,
         lambda: user.drag(window.canvas, place(), place(), button=chance.choice([Qt.LeftButton, Qt.RightButton])): 2,
         lambda: user.click(window.canvas, QPoint(*place())): 2,
-        lambda: window.canvas.look_at(
-            window.canvas.projection.zoomed(10 ** chance.uniform(-9, 9), QPoint(*place()))
-        ): 1,
+        lambda: user.zoom(place(), chance.uniform(-110, 110)): 1,
         lambda: QApplication.clipboard().setText(chance.choice(CELLS)): 1,
         lambda: experiment.obstacle or window.documents.save_to(folder / "saved.bpfit"): 0.5,
         lambda: window.importer.open(folder / "saved.bpfit"): 0.5,

@@ -58,7 +58,7 @@ def test_pinned_runs_list_what_differs_and_a_click_restores_one(user):
     user.click(grid.viewport(), grid.visualItemRect(grid.item(0, 1)).center())
     assert np.array_equal(user.settle().weights, first.weights)
     user.window.commands["example_thermistor"].trigger()
-    assert len(user.experiment.pins.all) == 2 and not user.window.canvas.scene.pins
+    assert len(user.experiment.pins.all) == 2 and not user.window.canvas.pins
 
 
 def test_a_sweep_fills_its_chart_loads_a_cell_and_exports(user, tmp_path):
@@ -71,7 +71,7 @@ def test_a_sweep_fills_its_chart_loads_a_cell_and_exports(user, tmp_path):
         user.settle()
         sweep = page.results.sweep
         assert all(len(cell.outcomes) == 4 for cell in sweep.cells)
-        user.click(page.results, page.results.chart(sweep).box(sweep.cells[2]).center().toPoint())
+        user.click(page.results, page.results.tile(sweep.cells[2]).center().toPoint())
         user.settle()
         assert user.experiment.frame.scores[0] == sweep.cells[2].typical.score
         user.click(page.export)

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 from PySide6.QtCore import QEvent, QPoint, QPointF, Qt
-from PySide6.QtGui import QKeyEvent, QWheelEvent
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QApplication
 
 import bpfit
@@ -9,7 +9,7 @@ from bpfit import cli
 from bpfit.core.fit import Ending
 from bpfit.core.settings import Settings
 from bpfit.gui import preferences
-from bpfit.gui.canvas.view import CLASSIC
+from bpfit.gui.plot.spans import CLASSIC
 
 Key = Qt.Key
 
@@ -157,8 +157,7 @@ def test_an_unwritable_export_folder_is_named(user, tmp_path):
 def test_zoom_keeps_the_point_under_the_mouse_and_home_returns(user):
     canvas, place = user.window.canvas, QPointF(700, 300)
     before = canvas.projection.values(place)
-    none = Qt.MouseButton.NoButton, Qt.KeyboardModifier.NoModifier, Qt.ScrollPhase.NoScrollPhase
-    QApplication.sendEvent(canvas, QWheelEvent(place, place, QPoint(), QPoint(0, 360), *none, False))
+    user.zoom(place.toTuple(), 3)
     assert canvas.view != CLASSIC and canvas.projection.values(place) == pytest.approx(before)
     user.do("home")
     assert canvas.view == CLASSIC

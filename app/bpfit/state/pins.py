@@ -82,18 +82,22 @@ class Pins:
         return tuple(pin for pin in self.all if pin.suits(setup))[-_MOST_DRAWN:]
 
 
+def differences(pins: Sequence[Pin]) -> dict[str, list[str]]:
+    """Each run's value of the settings in which the runs differ, by label; or else their widths."""
+    columns = {_("Data"): [pin.fit.data.title for pin in pins]}
+    for name, option in Settings.options().items():
+        used = [pin.fit.learning_rate if name == "learning_rate" else getattr(pin.fit.settings, name) for pin in pins]
+        columns[_(option.label)] = ["" if value is None else as_text(value) for value in used]
+    widths = _(Settings.options()["hidden"].label)
+    return {label: values for label, values in columns.items() if len(set(values)) > 1} or {widths: columns[widths]}
+
+
 def table(pins: Sequence[Pin]) -> list[list[object]]:
-    """A heading and a row for each run, with the settings in which the runs differ."""
-    labels = {"data": _("Data")} | {name: _(option.label) for name, option in Settings.options().items()}
-    values = [
-        dict(pin.fit.settings) | {"data": pin.fit.data.title, "learning_rate": pin.fit.learning_rate or ""}
-        for pin in pins
-    ]
-    names = [name for name in labels if len({each[name] for each in values}) > 1] or ["hidden"]
-    figures = [_("RMSE"), _("Largest"), "R²", _("epoch"), "ms", _("Points")]
-    rows: list[list[object]] = [[_("Run"), *(labels[name] for name in names), *figures]]
-    for pin, each in zip(pins, values, strict=True):
+    """A heading and a row for each run."""
+    differing = differences(pins)
+    rows: list[list[object]] = [[_("Run"), *differing, _("RMSE"), _("Largest"), "R²", _("epoch"), "ms", _("Points")]]
+    for place, pin in enumerate(pins):
         score, time = pin.score, None if math.isnan(pin.seconds) else round(1000 * pin.seconds)
         results = [score.rmse, score.largest, score.r2, pin.fit.epoch, time, score.describe_rows()]
-        rows.append([pin.name, *(as_text(each[name]) for name in names), *results])
+        rows.append([pin.name, *(values[place] for values in differing.values()), *results])
     return rows

@@ -1,95 +1,67 @@
-"""The fit and the loss curve as pictures for a report. Any thread may draw them."""
+"""The fit and the loss curve as pictures for a report."""
 
-from collections.abc import Callable
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
-from PySide6.QtCore import QBuffer, QPoint, QRect
-from PySide6.QtGui import QFont, QImage, QPainter
-from PySide6.QtSvg import QSvgGenerator
 
+from bpfit.core.arrays import Floats
 from bpfit.core.fit import Fit
-from bpfit.gui.canvas.plot import PRINT, SCREEN, Look, Palette, Plot
-from bpfit.gui.canvas.scene import Scene
-from bpfit.gui.canvas.view import ACTUAL_SIZE, Projection, Span, View
+from bpfit.gui.canvas.fit_plot import FitPlot
+from bpfit.gui.canvas.points import Points
+from bpfit.gui.plot.looks import PRINT, Look, Palette, Series
+from bpfit.gui.plot.pictures import Pictures
+from bpfit.gui.plot.plot import Layer, Plot
+from bpfit.gui.plot.spans import Span, View
 from bpfit.gui.toolkit.thinning import thinned
 from bpfit.i18n import _
 from bpfit.state.pins import Pin
 
-Figure = Callable[[QPainter], None]
+
+def _magnify(palette: Palette) -> float:
+    """In print a figure is shrunk to a page's width, so its text starts larger."""
+    return 1.5 if palette is PRINT else 1
 
 
-def new_plot(painter: QPainter, view: View, palette: Palette, font: QFont) -> Plot:
-    # In print the figure is shrunk to a page's width, so its text starts larger.
-    projection = Projection(view, ACTUAL_SIZE.width(), ACTUAL_SIZE.height(), 1.5 if palette is PRINT else 1)
-    return Plot(painter, projection, palette, font)
+def fit_figure(points: Points, fit: Fit | None, pins: tuple[Pin, ...], view: View, palette: Palette) -> FitPlot:
+    figure = FitPlot(points, palette, _magnify(palette))
+    figure.fit, figure.pins = fit, pins
+    figure.frame(replace(view, classic=False) if palette is PRINT else view)
+    return figure
 
 
-def fit_figure(scene: Scene, fit: Fit | None, font: QFont, palette: Palette, view: View) -> Figure:
-    def draw(painter: QPainter) -> None:
-        plot = new_plot(painter, replace(view, classic=False) if palette is PRINT else view, palette, font)
-        scene.paint_data(plot)
-        if fit and fit.data.is_curve:
-            scene.paint_fit(plot, fit)
-            if len(legend := scene.legend(plot)) > 2 or palette is PRINT:
-                plot.legend(legend, *scene.emptiest_corner(plot))
+class LossFigure(Plot):
+    def __init__(self, fit: Fit, pins: tuple[Pin, ...], palette: Palette) -> None:
+        super().__init__(palette, _magnify(palette))
+        self.x_name, self.y_name = _("epoch"), _("Loss")
+        self._layer = Layer(self, 0)
+        self._series: list[Series] = []
+        self._add(_("training loss"), fit.losses[:, 0], Look(palette.training, "line", 2))
+        self._add(_("held-out loss"), fit.losses[:, 1], Look(palette.held_out, "dashes", 2))
+        for pin in pins:
+            self._add(pin.label, pin.fit.losses[:, 0], Look(pin.colour, "dashes", 1.6))
+        losses = np.concatenate([series.y for series in self._series] or [np.ones(1)])
+        last = max([10, *(series.x[-1] for series in self._series)])
+        self.frame(
+            View(Span.around(1, last, True, 0.01), Span.around(np.nanmin(losses), np.nanmax(losses), True, 0.05))
+        )
 
-    return draw
+    def _add(self, name: str, losses: Floats, look: Look) -> None:
+        epochs, values = thinned(losses)
+        if np.isfinite(values).any():
+            self._series.append(Series(epochs, np.clip(values, 1e-35, 1e35), look, name))
 
+    def legend_entries(self) -> list[tuple[str, Look]]:
+        return [(series.name, series.look) for series in self._series]
 
-def loss_figure(fit: Fit, pins: tuple[Pin, ...], font: QFont, palette: Palette) -> Figure:
-    series = [
-        (_("training loss"), fit.losses[:, 0], Look(palette.training, "line", 2)),
-        (_("held-out loss"), fit.losses[:, 1], Look(palette.held_out, "dashes", 2)),
-        *((pin.label, pin.fit.losses[:, 0], Look(pin.colour, "dashes", 1.6)) for pin in pins),
-    ]
-    series = [
-        (name, np.clip(losses, 1e-35, 1e35), look) for name, losses, look in series if np.isfinite(losses[1:]).any()
-    ]
-    values = np.concatenate([losses[1:] for _name, losses, _look in series] or [np.ones(1)])
-    epochs = max([10, *(len(losses) - 1 for _name, losses, _look in series)])
-    view = View(Span.around(1, epochs, True, 0.01), Span.around(np.nanmin(values), np.nanmax(values), True, 0.05))
-
-    def draw(painter: QPainter) -> None:
-        plot = new_plot(painter, view, palette, font)
-        plot.fill()
-        plot.axes(_("epoch"), _("Loss"))
-        for _name, losses, look in series:
-            plot.draw(*thinned(losses), look)
-        if series:
-            plot.legend([(name, look) for name, _losses, look in series])
-
-    return draw
+    def draw(self) -> None:
+        self._layer.show(self._series)
 
 
-def image(figure: Figure, scale: int = 1) -> QImage:
-    picture = QImage(ACTUAL_SIZE * scale, QImage.Format.Format_RGB32)
-    with QPainter(picture) as painter:
-        painter.scale(scale, scale)
-        figure(painter)
-    return picture
-
-
-def png_and_svg(name: str, figure: Figure, scale: int = 1) -> dict[str, bytes]:
-    png, svg, generator = QBuffer(), QBuffer(), QSvgGenerator()
-    image(figure, scale).save(png, "PNG")  # type: ignore[call-overload]
-    generator.setOutputDevice(svg)
-    generator.setResolution(96)
-    generator.setSize(ACTUAL_SIZE)
-    generator.setViewBox(QRect(QPoint(), ACTUAL_SIZE))
-    generator.setTitle(name)
-    generator.setDescription("BPFit")
-    with QPainter(generator) as painter:
-        figure(painter)
-    return {f"{name}.png": bytes(png.data().data()), f"{name}.svg": bytes(svg.data().data())}
-
-
-def of_fit(fit: Fit, pins: tuple[Pin, ...], view: View, font: QFont) -> dict[str, bytes]:
-    """Each figure as on screen, and on white at twice the resolution."""
-    files: dict[str, bytes] = {}
-    scene = Scene(fit.data, fit.settings.holdout, pins)
-    for suffix, palette, scale in (("", SCREEN, 1), ("-print", PRINT, 2)):
+def paint_report(pictures: Pictures, fit: Fit, pins: tuple[Pin, ...], view: View, screen: Palette) -> Iterator[None]:
+    """The steps that add each figure as on screen, and for print at twice the resolution."""
+    points = Points(fit.data, fit.rows)
+    for suffix, palette, scale in (("", screen, 1), ("-print", PRINT, 2)):
         if fit.data.is_curve:
-            files |= png_and_svg(f"fit{suffix}", fit_figure(scene, fit, font, palette, view), scale)
-        files |= png_and_svg(f"loss{suffix}", loss_figure(fit, pins, font, palette), scale)
-    return files
+            yield from pictures.add(f"fit{suffix}", fit_figure(points, fit, pins, view, palette), scale)
+        yield from pictures.add(f"loss{suffix}", LossFigure(fit, pins, palette), scale)

@@ -9,7 +9,7 @@ from PySide6.QtGui import QMouseEvent
 from bpfit.core.arrays import Floats
 from bpfit.core.data import MAX_MAGNITUDE, Data
 from bpfit.core.settings import Settings
-from bpfit.gui.canvas.view import Projection
+from bpfit.gui.plot.projection import Projection
 from bpfit.i18n import _
 from bpfit.state.experiment import END, Experiment
 from bpfit.state.history import Setup
@@ -58,7 +58,7 @@ class Pencil(QObject):
 
     def press(self, event: QMouseEvent, projection: Projection) -> None:
         self._stroke, self._held, self._last = object(), None, event.position()
-        distances = projection.distances(self._experiment.data, self._last)
+        distances = projection.distances(*self._points(), self._last)
         if self._erases(event):
             self._erase([self._last], projection)
         elif distances.min(initial=np.inf) <= _REACH:
@@ -77,16 +77,21 @@ class Pencil(QObject):
         # Evenly along the way, however fast the hand moves.
         way = event.position() - self._last
         length = math.hypot(way.x(), way.y())
-        if places := [self._last + way * (step / length) for step in range(_SPACING, int(length) + 1, _SPACING)]:
-            self._last = places[-1]
-            (self._erase if self._erases(event) else self._add)(places, projection)
+        places = [self._last + way * (step / length) for step in range(_SPACING, int(length) + 1, _SPACING)]
+        if not places:
+            return
+        self._last = places[-1]
+        if self._erases(event):
+            self._erase(places, projection)
+        else:
+            self._add(places, projection)
 
     def _add(self, places: list[QPointF], projection: Projection) -> None:
-        x, y = map(np.append, self._points(), _values(places, projection).T)
-        self._experiment.edit_points(x, y, self._stroke)
+        (x, y), new = self._points(), _values(places, projection)
+        self._experiment.edit_points(np.append(x, new[:, 0]), np.append(y, new[:, 1]), self._stroke)
 
     def _erase(self, places: list[QPointF], projection: Projection) -> None:
-        kept = np.all([projection.distances(self._experiment.data, place) > _ERASER for place in places], axis=0)
+        kept = np.all([projection.distances(*self._points(), place) > _ERASER for place in places], axis=0)
         if not kept.all():
             x, y = self._points()
             self._experiment.edit_points(x[kept], y[kept], self._stroke)

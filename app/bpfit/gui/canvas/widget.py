@@ -1,24 +1,30 @@
 """The canvas: it shows the experiment, and turns mouse and keys into zoom, pan, play and export."""
 
-from collections.abc import Callable
 from typing import Protocol
 
 import numpy as np
-from PySide6.QtCore import QEvent, QPointF, QSize, Qt, QTimer, Signal
-from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPixmap, QWheelEvent
-from PySide6.QtWidgets import QFrame, QWidget
+import pyqtgraph as pg
+from pyqtgraph.GraphicsScene.mouseEvents import MouseClickEvent
+from PySide6.QtCore import QEvent, QObject, QPointF, QRectF, QSize, Qt, QTimer, Signal
+from PySide6.QtGui import QFontMetrics, QKeyEvent, QMouseEvent, QPaintEvent
+from PySide6.QtWidgets import QWidget
 
-from bpfit.gui.canvas.plot import SCREEN, Plot
-from bpfit.gui.canvas.scene import Scene, curve
-from bpfit.gui.canvas.view import ACTUAL_SIZE, CLASSIC, Projection, View
-from bpfit.gui.toolkit import theme
+from bpfit.core.rows import Role
+from bpfit.gui.canvas.fit_plot import FitPlot
+from bpfit.gui.canvas.points import Points, curve
+from bpfit.gui.plot.looks import Look, Series
+from bpfit.gui.plot.plot import ACTUAL_SIZE, Layer
+from bpfit.gui.plot.projection import Projection
+from bpfit.gui.toolkit.widgets import column
 from bpfit.i18n import _
 from bpfit.state.experiment import END, Experiment
 
-_Align, _Key = Qt.AlignmentFlag, Qt.Key
+_Align, _Key, _Modifier = Qt.AlignmentFlag, Qt.Key, Qt.KeyboardModifier
 
 
 class Tool(Protocol):
+    """What the left and right buttons do, if not pan."""
+
     def hint(self) -> str: ...
 
     def press(self, event: QMouseEvent, projection: Projection) -> None: ...
@@ -26,181 +32,218 @@ class Tool(Protocol):
     def drag(self, event: QMouseEvent, projection: Projection) -> None: ...
 
 
-class Canvas(QWidget):
+class Overlay(Protocol):
+    """What the inspector adds to the picture."""
+
+    def legend_entries(self) -> list[tuple[str, Look]]: ...
+
+    def series(self, projection: Projection) -> list[Series]: ...
+
+
+class Canvas(FitPlot):
     export_asked = Signal()
     picked = Signal(int)
     """A click, rather than a drag, near this row's point."""
-    viewed = Signal()
-    """The view or the size is new."""
 
     def __init__(self, experiment: Experiment) -> None:
-        super().__init__()
+        super().__init__(Points.of(experiment.data, experiment.settings.holdout, None))
         self._experiment = experiment
-        self.view, self.magnify = CLASSIC, 1.0
         self.export_shortcut = ""
-        self.overlay: Callable[[Plot], None] | None = None
-        """Paints what the inspector adds."""
+        self.overlay: Overlay | None = None
         self.tool: Tool | None = None
-        """What the left and right buttons do, if not pan."""
+        self.overlay_layer = Layer(self, 1.5)
+        self._hint, self._readout, self._notice = self.new_caption(), self.new_caption(), self.new_caption()
         self._homed_for: object = None
-        self._backdrop: tuple[object, QPixmap] = None, QPixmap()
         self._pointer: QPointF | None = None
-        self._grabbed: QPointF | None = None
-        self._pressed = QPointF()
+        self._tool_is_down = False
+        self._banner: QWidget | None = None
+        self._headroom = 0
+        pg.setConfigOption("mouseRateLimit", 0)  # it drops moves, where we would rather merge them into one frame
+        self.box.setMouseEnabled(True, True)
+        self.box.state["wheelScaleFactor"] = -1 / 13  # a fifth for each notch
+        self.scene().sigMouseClicked.connect(self._pick)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
-        self.setMouseTracking(True)
         self.setMinimumSize(200, 160)
         self.setAccessibleName(_("Canvas"))
         # Painting holds the GIL that a refit needs, so after a change it waits a moment for the new curve.
         self._overdue = QTimer(self, singleShot=True, interval=25)
-        self._overdue.timeout.connect(self.update)
-        experiment.changed.connect(self._follow)
-        experiment.playback.shown.connect(self.update)
-        experiment.pins.changed.connect(self.update)
+        self._overdue.timeout.connect(self.refresh)
+        experiment.changed.connect(self._follow_change)
+        experiment.playback.shown.connect(self._follow)
+        experiment.pins.changed.connect(self._follow)
         self._follow()
 
     def sizeHint(self) -> QSize:
         return ACTUAL_SIZE
 
-    @property
-    def projection(self) -> Projection:
-        return Projection(self.view, self.width(), self.height(), self.magnify)
-
-    @property
-    def scene(self) -> Scene:
-        return Scene(
-            self._experiment.data,
-            self._experiment.settings.holdout,
-            self._experiment.pins.beside(self._experiment.setup),
-        )
-
     def use(self, tool: Tool | None) -> None:
         self.tool = tool
-        self.setCursor(Qt.CursorShape.CrossCursor if tool else Qt.CursorShape.ArrowCursor)
-        self.update()
-
-    def look_at(self, view: View) -> None:
-        self.view = view
-        self.update()
-        self.viewed.emit()
+        self.viewport().setCursor(Qt.CursorShape.CrossCursor if tool else Qt.CursorShape.ArrowCursor)
+        self.refresh()
 
     def go_home(self) -> None:
         settings = self._experiment.settings
-        self.look_at(View.home(self._experiment.data, settings.log_x, settings.log_y))
+        self.frame(self.points.home(settings.log_x, settings.log_y))
+        self.viewed.emit()
+
+    # Following the experiment
 
     def _follow(self) -> None:
-        setup = self._experiment.setup
-        if (subject := (setup.origin, setup.settings.log_x, setup.settings.log_y)) != self._homed_for:
-            self._homed_for = subject
-            self.go_home()
+        self._take_state()
+        self.refresh()
+
+    def _follow_change(self) -> None:
+        self._take_state()
         if not self._overdue.isActive():
             self._overdue.start()
 
-    def paintEvent(self, event: QPaintEvent) -> None:
-        self._overdue.stop()
-        scene, projection, ratio = self.scene, self.projection, self.devicePixelRatioF()
-        if self._backdrop[0] != (key := (scene, projection, ratio)):
-            pixmap = QPixmap(self.size() * ratio)
-            pixmap.setDevicePixelRatio(ratio)
-            with QPainter(pixmap) as painter:
-                scene.paint_data(Plot(painter, projection, SCREEN, self.font()))
-            self._backdrop = key, pixmap
-        # Far from the data a network may overflow. Such values are simply not drawn.
-        with QPainter(self) as painter, np.errstate(all="ignore"):
-            painter.drawPixmap(0, 0, self._backdrop[1])
-            plot = Plot(painter, projection, SCREEN, self.font())
-            if scene.data.is_curve:
-                if fit := self._experiment.fit:
-                    scene.paint_fit(plot, fit)
-                if self.overlay:
-                    self.overlay(plot)
-                if len(legend := scene.legend(plot)) > 2:
-                    covered = any(note.isVisible() for note in self.findChildren(QFrame))
-                    left, low = scene.emptiest_corner(plot)
-                    plot.legend(legend, left and not covered, low or covered)
-            self._paint_words(plot)
+    def _take_state(self) -> None:
+        experiment, before = self._experiment, self.points
+        setup = experiment.setup
+        self.fit = experiment.fit
+        self.pins = tuple(pin for pin in experiment.pins.beside(setup) if pin.fit.data.is_curve)
+        points = Points.of(setup.data, setup.settings.holdout, self.fit)
+        other_outliers = False
+        if not points.same_as(before):
+            self.points = points
+            other_outliers = not np.array_equal(points.rows.having(Role.LEFT_OUT), before.rows.having(Role.LEFT_OUT))
+        subject = setup.origin, setup.settings.log_x, setup.settings.log_y
+        if subject != self._homed_for or (other_outliers and not self.moved and not self.tool):
+            self._homed_for = subject
+            self.go_home()
 
-    def _paint_words(self, plot: Plot) -> None:
-        experiment, middle = self._experiment, self.width() / 2
-        if not experiment.data.is_curve:
-            counts = {"inputs": len(experiment.data.x_names), "outputs": len(experiment.data.y_names)}
-            text = _("This fit has {inputs} input(s) and {outputs} output(s); the canvas shows one of each.")
-            plot.text(middle, self.height() / 2, text.format(**counts), _Align.AlignHCenter, theme.TEXT)
-        elif self._pointer is not None and plot.projection.area.contains(self._pointer):
-            plot.text(
-                self.width() - 12, 8, self._readout(self._pointer), _Align.AlignRight | _Align.AlignTop, theme.TEXT
-            )
-        hints = [self.hint()] * bool(experiment.fit) + ([self.tool.hint()] if self.tool else [])
-        for line, hint in enumerate(hints):
-            left, bottom = (
-                (plot.projection.area.left() + 12, 66) if line and not self.view.classic else (14, 14 + 20 * line)
-            )
-            plot.text(left, self.height() - bottom * self.magnify, hint, _Align.AlignLeft, theme.DIM)
+    # The banner lies on the top margin, which grows to hold it. The classic view then stays where it is.
+
+    def carry(self, banner: QWidget) -> None:
+        self._banner = banner
+        self.setLayout(column(banner, None))
+        banner.installEventFilter(self)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if watched is self._banner and event.type() in (QEvent.Type.Show, QEvent.Type.Hide, QEvent.Type.Resize):
+            self.refresh()
+        return bool(super().eventFilter(watched, event))
+
+    def headroom(self) -> int:
+        if self._banner and not self._tool_is_down:  # the picture must not shift under a point that is being dragged
+            self._headroom = 0 if self._banner.isHidden() else self._banner.height()
+        return self._headroom
+
+    # Painting
+
+    def legend_entries(self) -> list[tuple[str, Look]]:
+        added = self.overlay.legend_entries() if self.overlay and self.points.data.is_curve else []
+        return super().legend_entries() + added
+
+    def draw(self) -> None:
+        super().draw()
+        with np.errstate(all="ignore"):
+            shown = self.overlay and self.points.data.is_curve
+            self.overlay_layer.show(self.overlay.series(self.projection) if self.overlay and shown else [])
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if self._overdue.isActive():
+            self._overdue.stop()
+            self.invalidate()
+        super().paintEvent(event)
+
+    def write(self, header: QRectF, footer: QRectF) -> None:
+        data, font, notice = self.points.data, self.text_font, ""
+        if not data.is_curve:
+            notice = _("This fit has {inputs} input(s) and {outputs} output(s); the canvas shows one of each.")
+            notice = notice.format(inputs=len(data.x_names), outputs=len(data.y_names))
+        self._notice.write(notice, self.projection.area, _Align.AlignHCenter, font, self.colours.ink)
+        if self.home.classic:  # right of the line through the origin
+            header.setLeft(max(header.left(), header.center().x() - 4 * font.pixelSize()))
+        self._readout.write(self.readout(), header, _Align.AlignRight, font, self.colours.ink)
+        hints = [self.tool.hint()] if self.tool else []
+        if self.fit:
+            hints.append(self.hint())
+        text = "   ·   ".join(hints)
+        if QFontMetrics(font).horizontalAdvance(text) > footer.width():
+            text = hints[0] if hints else ""
+        self._hint.write(text, footer, _Align.AlignLeft, font, self.colours.labels)
 
     def hint(self) -> str:
         if self.hasFocus():
             return _("Press any letter to export weights")
         return _("Press {shortcut} to export weights").format(shortcut=self.export_shortcut)
 
-    def _readout(self, pointer: QPointF) -> str:
-        (x, y), (x_beside, y_beside) = (
-            self.projection.values(pointer),
-            self.projection.values(pointer + QPointF(1, 1)),
-        )
+    def readout(self) -> str:
+        """The values under the pointer."""
+        pointer, projection = self._pointer, self.projection
+        if pointer is None or not projection.area.contains(pointer) or not self.points.data.is_curve:
+            return ""
+        x, y = projection.values(pointer)
+        x_beside, y_beside = projection.values(pointer + QPointF(1, 1))
         text = f"x {_to_a_pixel(x, x_beside - x)}     y {_to_a_pixel(y, y_beside - y)}"
-        if fit := self._experiment.fit:
-            text += f"     ŷ {_to_a_pixel(float(curve(fit, np.array([x]))[0]), y_beside - y)}"
+        if self.fit:
+            with np.errstate(all="ignore"):
+                text += f"     ŷ {_to_a_pixel(float(curve(self.fit, np.array([x]))[0]), y_beside - y)}"
         return text
 
+    # Keys and mouse. What no tool takes goes on to pyqtgraph, which zooms and pans.
+
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        key, modifier, experiment = event.key(), Qt.KeyboardModifier, self._experiment
-        if event.modifiers() & (modifier.ControlModifier | modifier.AltModifier | modifier.MetaModifier):
-            super().keyPressEvent(event)
+        key, playback = event.key(), self._experiment.playback
+        if event.modifiers() & (_Modifier.ControlModifier | _Modifier.AltModifier | _Modifier.MetaModifier):
+            event.ignore()
         elif key in (_Key.Key_Left, _Key.Key_Down, _Key.Key_Right, _Key.Key_Up):
-            experiment.playback.step(1 if key in (_Key.Key_Right, _Key.Key_Up) else -1)
+            playback.step(1 if key in (_Key.Key_Right, _Key.Key_Up) else -1)
         elif event.isAutoRepeat():
             event.accept()
         elif key in (_Key.Key_Home, _Key.Key_End):
-            experiment.seek(0 if key == _Key.Key_Home else END)
+            playback.seek(0 if key == _Key.Key_Home else END)
         elif key == _Key.Key_Space:
-            experiment.playback.toggle()
+            playback.toggle()
         elif key in (_Key.Key_Return, _Key.Key_Enter) or event.text().isalnum():
             self.export_asked.emit()
         else:
-            super().keyPressEvent(event)
+            event.ignore()
 
-    def wheelEvent(self, event: QWheelEvent) -> None:
-        self.look_at(self.projection.zoomed(1.2 ** (event.angleDelta().y() / 120), event.position()))
+    def event(self, event: QEvent) -> bool:
+        if event.type() in (QEvent.Type.FocusIn, QEvent.Type.FocusOut):
+            self.viewport().update()  # for the hint
+        return bool(super().event(event))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        if self.tool and event.button() != Qt.MouseButton.MiddleButton and self._experiment.data.is_curve:
+        if not self.tool or event.button() == Qt.MouseButton.MiddleButton:
+            super().mousePressEvent(event)
+        elif self.points.data.is_curve and self.projection.area.contains(event.position()):
+            self._tool_is_down = True
             self.tool.press(event, self.projection)
-        else:
-            self._grabbed = self._pressed = event.position()
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         self._pointer = event.position()
-        if self._grabbed is not None and event.buttons():
-            self.look_at(self.projection.panned(self._pointer - self._grabbed))
-            self._grabbed = self._pointer
-        elif self.tool and event.buttons() and self._experiment.data.is_curve:
+        if not event.buttons():
+            self.viewport().update()
+        elif not self._tool_is_down:
+            super().mouseMoveEvent(event)
+        elif self.tool:
             self.tool.drag(event, self.projection)
-        else:
-            self.update()
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        data, clicked = self._experiment.data, (event.position() - self._pressed).manhattanLength() < 4
-        if self._grabbed is not None and clicked and len(data) and data.is_curve:
-            self.picked.emit(int(self.projection.distances(data, event.position()).argmin()))
-        self._grabbed = None
+        if self._tool_is_down:
+            self._tool_is_down = False
+            self.refresh()
+        super().mouseReleaseEvent(event)
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        self.mousePressEvent(event) if self.tool else self.go_home()
+        if self.tool:
+            self.mousePressEvent(event)
+        else:
+            self.go_home()
 
     def leaveEvent(self, event: QEvent) -> None:
         self._pointer = None
-        self.update()
+        self.viewport().update()
+
+    def _pick(self, click: MouseClickEvent) -> None:
+        data = self.points.data
+        if len(data) and data.is_curve:
+            middle_of_pixel = click.scenePos() + QPointF(0.5, 0.5)
+            distances = self.projection.distances(data.inputs[:, 0], data.outputs[:, 0], middle_of_pixel)
+            self.picked.emit(int(distances.argmin()))
 
 
 def _to_a_pixel(value: float, pixel: float) -> str:

@@ -1,6 +1,7 @@
 """Getting the fit out of the window."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject
@@ -12,9 +13,9 @@ from bpfit.files import export, report
 from bpfit.files.code import c, python
 from bpfit.gui import preferences
 from bpfit.gui.canvas import figures
-from bpfit.gui.canvas.plot import SCREEN
 from bpfit.gui.canvas.widget import Canvas
 from bpfit.gui.documents.code_dialog import CodeDialog
+from bpfit.gui.plot import pictures
 from bpfit.gui.threads.tasks import Tasks
 from bpfit.gui.window.status import Status
 from bpfit.i18n import _
@@ -23,6 +24,8 @@ from bpfit.state.experiment import Experiment
 
 Write = Callable[[Fit, Path], tuple[Path, str]]
 """Gets the fit and the export folder, off the window's thread. Returns the folder that it made, and any note."""
+Paint = Callable[[Fit], Iterator[None]]
+"""Gives the steps to take on the window's thread first."""
 
 
 class Exporter(QObject):
@@ -31,7 +34,7 @@ class Exporter(QObject):
         self._canvas, self._experiment, self._tasks, self._status = canvas, experiment, tasks, status
         self.code_dialog: CodeDialog | None = None
 
-    def write(self, write: Write, done: str) -> None:
+    def write(self, write: Write, done: str, paint: Paint | None = None) -> None:
         def start(fit: Fit) -> None:
             parent = preferences.export_folder()
 
@@ -41,7 +44,8 @@ class Exporter(QObject):
                 except InputError as error:
                     return error
 
-            self._tasks.start(_("Exporting…"), work, lambda result: self._tell(result, done, fit), stoppable=False)
+            tell = partial(self._tell, done=done, fit=fit)
+            self._tasks.start(_("Exporting…"), work, tell, stoppable=False, steps=paint(fit) if paint else None)
 
         if self._experiment.obstacle:
             self._status.complain(_("There is no fit to export yet."))
@@ -61,19 +65,20 @@ class Exporter(QObject):
         )
 
     def report(self) -> None:
-        experiment = self._experiment
-        origin = experiment.setup.origin
-        scene, view, font = self._canvas.scene, self._canvas.view, self._canvas.font()
+        experiment, canvas, painted = self._experiment, self._canvas, pictures.Pictures()
+        pinned, origin = experiment.pins.beside(experiment.setup), experiment.setup.origin
+
+        def paint(fit: Fit) -> Iterator[None]:
+            return figures.paint_report(painted, fit, pinned, canvas.view, canvas.colours)
 
         def write(fit: Fit, parent: Path) -> tuple[Path, str]:
-            files = {**figures.of_fit(fit, scene.pins, view, font), **report.tables(fit)}
-            if scene.pins:
-                files["pinned.csv"] = report.csv_file(
-                    pins.table([*scene.pins, experiment.pins.new(fit, _("Prediction"), experiment.frame, origin)])
-                )
+            files = {**painted.files(), **report.tables(fit)}
+            if pinned:
+                own = experiment.pins.new(fit, _("Prediction"), experiment.frame, origin)
+                files["pinned.csv"] = report.csv_file(pins.table([*pinned, own]))
             return export.write_once(parent, f"{export.title(fit)}_report", files), ""
 
-        self.write(write, _("Exported the report to {folder}"))
+        self.write(write, _("Exported the report to {folder}"), paint)
 
     def code(self) -> None:
         if not self.code_dialog:
@@ -84,16 +89,16 @@ class Exporter(QObject):
     def _write_code(self, name: str, precision: str) -> None:
         def write(fit: Fit, parent: Path) -> tuple[Path, str]:
             code = c.generate(fit, name, precision)
-            return export.write_once(
-                parent, f"{export.title(fit)}_code", code.files | python.generate(fit, name)
-            ), code.note
+            files = code.files | python.generate(fit, name)
+            return export.write_once(parent, f"{export.title(fit)}_code", files), code.note
 
         self.write(write, _("Exported C and Python to {folder}"))
 
     def copy(self) -> None:
         canvas = self._canvas
-        draw = figures.fit_figure(canvas.scene, self._experiment.fit, canvas.font(), SCREEN, canvas.view)
-        QApplication.clipboard().setImage(figures.image(draw))
+        figure = figures.fit_figure(canvas.points, canvas.fit, canvas.pins, canvas.view, canvas.colours)
+        QApplication.clipboard().setImage(pictures.image(figure))
+        figure.deleteLater()
         self._status.say(_("Copied the picture."))
 
     def choose_folder(self) -> None:

@@ -1,6 +1,6 @@
 """The Compare tab: pinned runs, and sweeps over settings."""
 
-from functools import partial
+from collections.abc import Iterator
 from pathlib import Path
 
 from PySide6.QtCore import QTimer, Signal
@@ -11,12 +11,11 @@ from bpfit.core.fit import Fit
 from bpfit.core.settings import Settings
 from bpfit.core.training.sweep import Cell, Sweep
 from bpfit.files import export, report
-from bpfit.gui.canvas import figures
-from bpfit.gui.canvas.plot import PRINT
-from bpfit.gui.canvas.view import ACTUAL_SIZE
 from bpfit.gui.documents.exporting import Exporter
 from bpfit.gui.inspector import pinned
 from bpfit.gui.inspector.sweep_chart import SweepChart, SweepView
+from bpfit.gui.plot.looks import PRINT
+from bpfit.gui.plot.pictures import Pictures
 from bpfit.gui.threads.tasks import Task, Tasks
 from bpfit.gui.toolkit.widgets import Choice, Entry, button, column, describe, fix_width, label, row, rule
 from bpfit.i18n import _
@@ -63,7 +62,7 @@ class ComparePage(QWidget):
         parts = self.pinned, rule(), heading, grid, controls, self.problem, self.results
         self.setLayout(column(*parts, spacing=8, margins=(12, 10), grow=self.results))
         self._repaint = QTimer(self, interval=80)
-        self._repaint.timeout.connect(self.results.update)
+        self._repaint.timeout.connect(self.results.refresh)
         self.results.chosen.connect(self._load)
         tasks.changed.connect(self._refresh)
         experiment.pins.changed.connect(self._refresh)
@@ -74,9 +73,10 @@ class ComparePage(QWidget):
     def _follow(self) -> None:
         """The learning rate is the usual thing to vary; lm has none, so it gets its weight decay."""
         self.problem.hide()
-        if (unused := bool(self._experiment.settings.why_unused("learning_rate"))) != self._rate_unused:
+        unused = bool(self._experiment.settings.why_unused("learning_rate"))
+        if unused != self._rate_unused:
             self._rate_unused = unused
-            old, new = ("learning_rate", "weight_decay")[:: 1 if unused else -1]
+            old, new = ("learning_rate", "weight_decay") if unused else ("weight_decay", "learning_rate")
             for setting, _values in self.axes:
                 if setting.currentData() == old:
                     setting.setCurrentIndex(setting.findData(new))
@@ -93,7 +93,8 @@ class ComparePage(QWidget):
 
         def suggest() -> None:
             name = setting.currentData()
-            values.setText(_SUGGESTIONS.get(name) or " ".join(options[name].choices) if name else "")
+            choices = options[name].choices if name else ()
+            values.setText(_SUGGESTIONS.get(name, " ".join(choices)))
             values.setEnabled(bool(name))
 
         setting.setCurrentIndex(setting.findData(first))
@@ -109,7 +110,10 @@ class ComparePage(QWidget):
         return self._task in self._tasks.active
 
     def toggle(self) -> None:
-        self._tasks.cancel(self._task) if self.busy else self._start()
+        if self.busy:
+            self._tasks.cancel(self._task)
+        else:
+            self._start()
 
     def _start(self) -> None:
         varied = [
@@ -133,25 +137,33 @@ class ComparePage(QWidget):
     def _refresh(self) -> None:
         self.start.setText(_("Cancel") if self.busy else _("Run sweep"))
         self.export.setEnabled(not self.busy and bool(self.results.sweep or self._experiment.pins.all))
-        self._repaint.start() if self.busy else self._repaint.stop()
-        self.results.update()
+        if self.busy:
+            self._repaint.start()
+        else:
+            self._repaint.stop()
+        self.results.refresh()
 
     def _load(self, cell: Cell) -> None:
         if self.results.sweep:
             self._experiment.restore(self.results.sweep.data, (cell.typical or cell).settings)
 
     def _export(self) -> None:
-        sweep, pins, font = self.results.sweep, self._experiment.pins.all, self.font()
+        sweep, pins, pictures = self.results.sweep, self._experiment.pins.all, Pictures()
+
+        def paint(_fit: Fit) -> Iterator[None]:
+            if sweep:
+                chart = SweepChart(PRINT, 1.8)
+                chart.show_sweep(sweep)
+                yield from pictures.add("sweep", chart, scale=2)
 
         def write(fit: Fit, parent: Path) -> tuple[Path, str]:
             files = {"pinned.csv": report.csv_file(table(pins))} if pins else {}
             if sweep:
-                chart = SweepChart(sweep, ACTUAL_SIZE.width(), ACTUAL_SIZE.height(), 1.8)
-                files |= figures.png_and_svg("sweep", partial(chart.paint, palette=PRINT, font=font), scale=2)
+                files |= pictures.files()
                 files["sweep.csv"] = report.csv_file(sweep.table())
             return export.write_once(parent, f"{export.title(fit)}_comparison", files), ""
 
-        self._exporter.write(write, _("Exported the comparison to {folder}"))
+        self._exporter.write(write, _("Exported the comparison to {folder}"), paint)
 
 
 def split_values(text: str) -> list[str]:

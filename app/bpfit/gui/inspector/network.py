@@ -7,11 +7,11 @@ from PySide6.QtWidgets import QCheckBox
 from bpfit.core.explain.neurons import contributions
 from bpfit.core.explain.walkthrough import layer_name, number, shown_neurons
 from bpfit.core.fit import Fit
-from bpfit.gui.canvas.plot import Look, Plot
-from bpfit.gui.canvas.scene import curve_grid
 from bpfit.gui.canvas.widget import Canvas
 from bpfit.gui.inspector.diagram import Diagram, Part
 from bpfit.gui.inspector.page import Page
+from bpfit.gui.plot.looks import Look, Series
+from bpfit.gui.plot.projection import Projection
 from bpfit.gui.toolkit import theme
 from bpfit.gui.toolkit.widgets import column, describe, label
 from bpfit.i18n import _
@@ -32,7 +32,7 @@ class NetworkPage(Page):
         describe(self.curves, self.curves.text(), help)
         self.curves.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.curves.setChecked(True)
-        self.curves.toggled.connect(lambda: canvas.update())
+        self.curves.toggled.connect(lambda: canvas.refresh())
         key = label(
             _(
                 "Blue weights are positive and orange ones negative. "
@@ -45,7 +45,7 @@ class NetworkPage(Page):
             column(self.diagram, self.details, key, self.curves, spacing=8, margins=(12, 10), grow=self.diagram)
         )
         self.diagram.pointed.connect(self._describe)
-        self.diagram.pointed.connect(canvas.update)
+        self.diagram.pointed.connect(canvas.refresh)
 
     def refresh(self) -> None:
         self.diagram.show_fit(self.experiment.fit)
@@ -53,7 +53,10 @@ class NetworkPage(Page):
 
     def _describe(self) -> None:
         fit, part = self.diagram.fit, self.diagram.part
-        self.details.setText("" if not fit else self._about(fit, part) if part else self._summary(fit))
+        text = ""
+        if fit:
+            text = self._about(fit, part) if part else self._summary(fit)
+        self.details.setText(text)
         self.diagram.setAccessibleDescription(self.details.text())
 
     def _summary(self, fit: Fit) -> str:
@@ -78,34 +81,35 @@ class NetworkPage(Page):
         if part.source is not None:
             weight = _("Weight from neuron {number} of the layer before: {weight}")
             return f"{name}\n{weight.format(number=part.source + 1, weight=number(weights[part.source]))}"
-        listed = ", ".join([number(weight, 3) for weight in weights[:6]] + ["…"] * (len(weights) > 6))
+        listed = ", ".join(number(weight, 3) for weight in weights[:6])
+        if len(weights) > 6:
+            listed += ", …"
         return f"{name}\nw = {listed}\nθ = {number(threshold)}; {reach}"
 
-    def overlay(self, plot: Plot) -> None:
-        fit, part = self.experiment.fit, self.diagram.part
-        if not (fit and fit.data.is_curve and self.curves.isChecked()):
-            return
-        x = curve_grid(plot)[::5]
+    def _pointed_neuron(self, last_hidden: int) -> int | None:
+        """The neuron of that layer at which the user points, or at whose outgoing edge."""
+        part = self.diagram.part
+        if part and part.layer == last_hidden and part.source is None:
+            return part.neuron
+        return part.source if part and part.layer > last_hidden else None
+
+    def series(self, projection: Projection) -> list[Series]:
+        fit, colours = self.experiment.fit, self.canvas.colours
+        if not (fit and self.curves.isChecked()):
+            return []
+        columns = projection.every_column()
+        x = np.append(columns[:-1:5], columns[-1])
         shares, threshold = contributions(fit, x[:, None])
-        shown, last = shown_neurons(shares.shape[1]), len(fit.network.widths) - 2
+        shown = shown_neurons(shares.shape[1])
         outgoing = fit.network.matrices(fit.weights)[-1][:, 0]
-        pointed = (
-            None
-            if not part
-            else part.neuron
-            if part[::2] == (last, None)
-            else part.source
-            if part.layer > last
-            else None
-        )
+        pointed = self._pointed_neuron(len(fit.network.widths) - 2)
+        opacity = "99" if pointed is None else "44"
+        curves = []
         for neuron in shown:
             colour = theme.POSITIVE if outgoing[neuron] >= 0 else theme.NEGATIVE
-            look = (
-                Look("white", "line", 2.5)
-                if neuron == pointed
-                else Look(f"#{'99' if pointed is None else '44'}{colour[1:]}", "line", 1)
-            )
-            plot.draw(x, fit.y_scale.undo(shares[:, neuron]), look)
+            look = Look(colours.ink, "line", 2.5) if neuron == pointed else Look(f"#{opacity}{colour[1:]}", "line", 1)
+            curves.append((shares[:, neuron], look))
         if len(shown) < shares.shape[1]:  # all the others as one
-            plot.draw(x, fit.y_scale.undo(np.delete(shares, shown, axis=1).sum(axis=1)), Look(theme.DIM, "line", 1))
-        plot.draw(x, fit.y_scale.undo(np.full(len(x), threshold)), Look(theme.DIM, "dashes", 1))
+            curves.append((np.delete(shares, shown, axis=1).sum(axis=1), Look(colours.labels, "line", 1)))
+        curves.append((np.full(len(x), threshold), Look(colours.labels, "dashes", 1)))
+        return [Series(x, fit.y_scale.undo(scaled), look) for scaled, look in curves]

@@ -11,11 +11,12 @@ from PySide6.QtWidgets import QApplication, QSlider, QTextEdit
 from bpfit.core.explain import walkthrough
 from bpfit.core.explain.walkthrough import DELTA, FORWARD, GRADIENT, UPDATE, Stage, number
 from bpfit.core.scores import rms
-from bpfit.gui.canvas.plot import Look, Plot
-from bpfit.gui.canvas.scene import curve, curve_grid
+from bpfit.gui.canvas.points import curve
 from bpfit.gui.canvas.widget import Canvas
 from bpfit.gui.inspector.diagram import Diagram, Emphasis
 from bpfit.gui.inspector.page import Page
+from bpfit.gui.plot.looks import Look, Series
+from bpfit.gui.plot.projection import Projection
 from bpfit.gui.toolkit import charts, theme
 from bpfit.gui.toolkit.widgets import button, column, describe, label, row
 from bpfit.i18n import _
@@ -27,11 +28,13 @@ if TYPE_CHECKING:
 
 def _emphasis(step: "Step", stage: Stage) -> Emphasis:
     layer, network = stage.layer, step.fit.network
-    edges = {FORWARD: (layer, step.fit.weights), DELTA: (layer + 1, step.fit.weights)}
-    edges |= {GRADIENT: (layer, step.gradient), UPDATE: (layer, -step.gradient)}
-    values = (step.deltas if stage.kind >= DELTA else step.outputs)[layer]
-    at, flat = edges.get(stage.kind, (0, step.gradient))
-    return Emphasis(layer, values, {at: network.matrices(flat)[at - 1]} if 0 < at < len(network.widths) else {})
+    values = step.deltas[layer] if stage.kind >= DELTA else step.outputs[layer]
+    # A δ comes back along the edges to the next layer; the other stages use those into this one.
+    edge_layer = layer + 1 if stage.kind == DELTA else layer
+    numbers = {FORWARD: step.fit.weights, DELTA: step.fit.weights, GRADIENT: step.gradient, UPDATE: -step.gradient}
+    if stage.kind not in numbers or not 0 < edge_layer < len(network.widths):
+        return Emphasis(layer, values)
+    return Emphasis(layer, values, {edge_layer: network.matrices(numbers[stage.kind])[edge_layer - 1]})
 
 
 class StepPage(Page):
@@ -45,11 +48,9 @@ class StepPage(Page):
         self.point.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.point.valueChanged.connect(self._repoint)
         canvas.picked.connect(self._pick)
-        self._point_name, self.title, self.caveat = (
-            label(role="dim"),
-            label(role="heading"),
-            label(role="dim", wrap=True),
-        )
+        self._point_name = label(role="dim")
+        self.title = label(role="heading")
+        self.caveat = label(role="dim", wrap=True)
         self.back, self.forward = button("◀", lambda: self.walk(-1)), button("▶", lambda: self.walk(1), role="primary")
         describe(self.back, _("Previous stage"))
         describe(self.forward, _("Next stage"))
@@ -78,14 +79,12 @@ class StepPage(Page):
         self.setLayout(layout)
 
     def _pick(self, data_row: int) -> None:
-        if self.isVisible():
-            self.point.setValue(
-                int(np.searchsorted(self.experiment.data.rows(self.experiment.settings.holdout).training, data_row))
-            )
+        if self.isVisible() and self.step:
+            self.point.setValue(int(np.searchsorted(self.step.fit.rows.training, data_row)))
 
     def _repoint(self) -> None:
         self.refresh()
-        self.canvas.update()
+        self.canvas.refresh()
 
     def walk(self, stages: int) -> None:
         self._stage = max(self._stage + stages, 0)
@@ -96,7 +95,8 @@ class StepPage(Page):
             QApplication.clipboard().setText(walkthrough.markdown(self.step))
 
     def refresh(self) -> None:
-        self.setEnabled(bool(fit := self.experiment.fit))
+        fit = self.experiment.fit
+        self.setEnabled(bool(fit))
         if not fit:
             self.step = None
             self.diagram.show_fit(None)
@@ -115,18 +115,21 @@ class StepPage(Page):
         self._point_name.setText(
             _("Point {number:,}, η = {rate}").format(number=step.row + 1, rate=number(step.rate, 3))
         )
-        self.caveat.setText(" ".join(caveats := walkthrough.caveats(step)))
+        caveats = walkthrough.caveats(step)
+        self.caveat.setText(" ".join(caveats))
         self.caveat.setVisible(bool(caveats))
-        sizes = np.log10(
-            np.clip(np.nan_to_num([rms(matrix) for matrix in fit.network.matrices(step.gradient)]), 1e-30, 1e30)
-        )
+        self._show_gradient_sizes(step)
+        self._show_stage()
+
+    def _show_gradient_sizes(self, step: "Step") -> None:
+        by_layer = [rms(matrix) for matrix in step.fit.network.matrices(step.gradient)]
+        sizes = np.log10(np.clip(np.nan_to_num(by_layer), 1e-30, 1e30))
         floor = np.floor(sizes.min()) - 1
         self.bars.setOpts(x=np.arange(1, len(sizes) + 1), y0=floor, height=sizes - floor)
         self._chart.getAxis("bottom").setTicks(
             [[(at, str(at) if at < len(sizes) else "ŷ") for at in range(1, len(sizes) + 1)]]
         )
         self._chart.setRange(xRange=(0.4, len(sizes) + 0.6), yRange=(floor, np.floor(sizes.max()) + 1), padding=0)
-        self._show_stage()
 
     def _show_stage(self) -> None:
         if not self.step:
@@ -140,14 +143,19 @@ class StepPage(Page):
         self.equation.setText(stage.equation)
         self.diagram.show_fit(self.step.fit, _emphasis(self.step, stage))
 
-    def overlay(self, plot: Plot) -> None:
-        if not (step := self.step) or not step.fit.data.is_curve:
-            return
-        data, grid = step.fit.data, curve_grid(plot)[::2]
-        ghost = Look("#e0ffffff", "dashes", 1.5 * plot.projection.magnify)
-        plot.draw(grid, curve(replace(step.fit, weights=step.weights_after), grid), ghost)
-        plot.draw(
-            data.inputs[step.row], data.outputs[step.row], ring := Look("white", "ring", 9 * plot.projection.magnify)
-        )
-        entries = [(_("The point to learn from"), replace(ring, size=5)), (_("After this one update"), ghost)]
-        plot.legend(entries, left=True, low=True)
+    def _looks(self) -> tuple[Look, Look]:
+        """Of the point, and of the curve after the update."""
+        ink, magnify = self.canvas.colours.ink, self.canvas.magnify
+        return Look(ink, "ring", 22 * magnify), Look(ink, "dashes", 1.5 * magnify)
+
+    def legend_entries(self) -> list[tuple[str, Look]]:
+        ring, dashes = self._looks()
+        return [(_("The point to learn from"), ring), (_("After this one update"), dashes)]
+
+    def series(self, projection: Projection) -> list[Series]:
+        if not (step := self.step):
+            return []
+        (ring, dashes), data = self._looks(), step.fit.data
+        x = projection.every_column()[::2]
+        after = curve(replace(step.fit, weights=step.weights_after), x)
+        return [Series(x, after, dashes), Series(data.inputs[step.row], data.outputs[step.row], ring)]

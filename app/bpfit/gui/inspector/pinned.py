@@ -3,14 +3,19 @@
 import math
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor
+from PySide6.QtGui import QColor, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem, QWidget
 
 from bpfit.core.fit import Ending
 from bpfit.gui.toolkit.widgets import button, column, label, row, tooltip
 from bpfit.i18n import _
 from bpfit.state.experiment import END, Experiment
-from bpfit.state.pins import table
+from bpfit.state.pins import Pin, differences
+
+_MOST_ROWS = 5
+"""In sight at once."""
+_DIFFERENCES = 1
+"""The column of the settings."""
 
 
 class PinnedRuns(QWidget):
@@ -26,18 +31,15 @@ class PinnedRuns(QWidget):
         )
         self.grid = grid = QTableWidget()
         grid.setAccessibleName(_("Pinned runs"))
-        grid.setToolTip(tooltip(_("Click a run to restore it")))
         grid.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
         grid.setSelectionBehavior(QTableWidget.SelectionBehavior.SelectRows)
         grid.setSelectionMode(QTableWidget.SelectionMode.SingleSelection)
         grid.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         grid.setTabKeyNavigation(False)
-        grid.setWordWrap(False)
+        grid.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         grid.verticalHeader().hide()
         grid.horizontalHeader().setHighlightSections(False)
-        grid.horizontalHeader().setStretchLastSection(True)
-        for header in (grid.horizontalHeader(), grid.verticalHeader()):
-            header.setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
+        grid.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         grid.cellClicked.connect(self._restore)
         grid.cellActivated.connect(self._restore)
         self.setLayout(
@@ -59,20 +61,56 @@ class PinnedRuns(QWidget):
 
     def _refresh(self) -> None:
         pins, grid = self._experiment.pins.all, self.grid
-        heading, *rows = table(pins)
+        differing = differences(pins)
+        settings_heading = next(iter(differing)) if len(differing) == 1 else _("Settings")
+        heading = [_("Run"), settings_heading, _("RMSE"), _("Largest"), "R²", _("epoch"), "ms"]
         grid.clear()
         grid.setColumnCount(len(heading))
-        grid.setRowCount(len(rows))
-        grid.setHorizontalHeaderLabels(list(map(str, heading)))
-        for place, (pin, cells) in enumerate(zip(pins, rows, strict=True)):
-            cells[-6:-3] = pin.score.figures()
-            for at, cell in enumerate(cells):
-                grid.setItem(place, at, item := QTableWidgetItem("–" if cell in (None, "") else str(cell)))
-                if not at:
-                    item.setForeground(QColor(pin.colour))
-        grid.resizeRowsToContents()
-        grid.setFixedHeight(grid.horizontalHeader().sizeHint().height() + grid.rowHeight(0) * min(len(rows), 4) + 12)
-        for widget in (grid, self.remove):
-            widget.setVisible(bool(pins))
+        grid.setRowCount(len(pins))
+        grid.setHorizontalHeaderLabels(heading)
+        for place, pin in enumerate(pins):
+            self._fill_row(place, pin, {name: values[place] or "–" for name, values in differing.items()}, heading)
+        grid.setVisible(bool(pins))
+        self.remove.setVisible(bool(pins))
         self.empty.setVisible(not pins)
+        self._fit_table()
         grid.scrollToBottom()
+
+    def _fill_row(self, place: int, pin: Pin, settings: dict[str, str], heading: list[str]) -> None:
+        time = "–" if math.isnan(pin.seconds) else f"{1000 * pin.seconds:,.0f}"
+        figures = [*pin.score.figures(), f"{pin.fit.epoch:,}", time]
+        named = [f"{name} {value}" for name, value in settings.items()]
+        cells = [pin.name, "\n".join(named if len(settings) > 1 else settings.values()), *figures]
+        all_figures = [f"{name} {figure}" for name, figure in zip(heading[-len(figures) :], figures, strict=True)]
+        details = [pin.name, *named, *all_figures, pin.score.describe_rows(), "", _("Click a run to restore it")]
+        for at, text in enumerate(cells):
+            item = QTableWidgetItem(text)
+            item.setToolTip(tooltip("\n".join(details)))
+            if not at:
+                item.setForeground(QColor(pin.colour))
+            self.grid.setItem(place, at, item)
+
+    def _fit_table(self) -> None:
+        """Nothing is cut off: the last columns make way, as the tooltip has them too, and long settings wrap."""
+        grid, columns = self.grid, self.grid.columnCount()
+        room = self.width() - 2 * grid.frameWidth()
+        if grid.rowCount() > _MOST_ROWS:
+            room -= grid.verticalScrollBar().sizeHint().width()
+        for at in range(columns):
+            grid.showColumn(at)
+        grid.resizeColumnsToContents()
+        widths = [grid.columnWidth(at) for at in range(columns)]
+        widths[0] = min(widths[0], room // 4)
+        while sum(widths) > room and len(widths) > _DIFFERENCES + 2:
+            widths.pop()
+            grid.hideColumn(len(widths))
+        widths[_DIFFERENCES] += room - sum(widths)
+        for at, width in enumerate(widths):
+            grid.setColumnWidth(at, width)
+        grid.resizeRowsToContents()
+        rows = sum(grid.rowHeight(at) for at in range(grid.rowCount())[-_MOST_ROWS:])
+        grid.setFixedHeight(grid.horizontalHeader().sizeHint().height() + rows + 2 * grid.frameWidth())
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        if event.size().width() != event.oldSize().width():
+            self._fit_table()

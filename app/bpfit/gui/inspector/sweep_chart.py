@@ -3,137 +3,198 @@
 from dataclasses import replace
 
 import numpy as np
-from PySide6.QtCore import QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QFont, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen
-from PySide6.QtWidgets import QWidget
+import pyqtgraph as pg
+from PySide6.QtCore import QEvent, QMarginsF, QRectF, Qt, Signal
+from PySide6.QtGui import QColor, QFontMetrics, QKeyEvent, QMouseEvent
+from PySide6.QtWidgets import QGraphicsRectItem
 
 from bpfit.core.settings import Settings
 from bpfit.core.training.sweep import Cell, Sweep
-from bpfit.gui.canvas.plot import SCREEN, Look, Palette, Plot
-from bpfit.gui.canvas.view import Projection, Span, View
+from bpfit.gui.plot.items import pen
+from bpfit.gui.plot.looks import DARK, Look, Palette, Series
+from bpfit.gui.plot.plot import Layer, Plot
+from bpfit.gui.plot.spans import Span, View
+from bpfit.gui.plot.words import Caption
 from bpfit.gui.toolkit import theme
 from bpfit.gui.toolkit.widgets import describe
 from bpfit.i18n import _
 
 _Align, _Key = Qt.AlignmentFlag, Qt.Key
-_CENTRED = _Align.AlignHCenter | _Align.AlignVCenter
-_IN_PANEL = replace(SCREEN, background=theme.PANEL, grid=theme.FIELD, axes=theme.TEXT, curve=theme.ERROR)
-_HEAT = np.array([(250, 232, 110), (96, 196, 130), (42, 130, 150), (52, 58, 112)])
+_IN_PANEL = replace(DARK, background=theme.PANEL, grid=theme.FIELD, ink=theme.TEXT, curve=theme.ERROR)
+_HEAT = pg.ColorMap(None, [(250, 232, 110), (96, 196, 130), (42, 130, 150), (52, 58, 112)])
 """From the lowest error to the highest, ever darker, so that it also reads in grey."""
 
 
-class SweepChart:
-    def __init__(self, sweep: Sweep, width: int, height: int, magnify: float) -> None:
+class SweepChart(Plot):
+    def __init__(self, palette: Palette, magnify: float) -> None:
+        super().__init__(palette, magnify)
+        self.sweep: Sweep | None = None
+        self._layer = Layer(self, 0)
+        self._tiles = pg.BarGraphItem(x=[], height=[], width=1, pen=pg.mkPen(None))
+        self.box.addItem(self._tiles)
+        self._title = self.new_caption()
+        self._captions: list[Caption] = []
+        self._captions_used = 0
+        self.x_axis.hide()  # the settings' values are words, which are written under their columns
+        self.y_axis.hide()
+
+    def show_sweep(self, sweep: Sweep) -> None:
         self.sweep = sweep
+        self.refresh()
+
+    def margins(self) -> QMarginsF:
+        margins = super().margins()
+        margins.setRight(4)
+        margins.setTop(2 * self.line_height + 6)
+        if self.sweep and len(self.sweep.labels) == 2:
+            widest = max(map(QFontMetrics(self.text_font).horizontalAdvance, self.sweep.labels[1]))
+            margins.setLeft(min(widest + 18, self.width() / 3))
+        # However tall the panel is, the chart is no taller than wide.
+        margins.setBottom(margins.bottom() + max(self.height() - self.width(), 0))
+        return margins
+
+    def header(self) -> QRectF:
+        return super().header().translated(0, self.line_height)
+
+    def footer(self) -> QRectF:
+        return super().footer().translated(0, -max(self.height() - self.width(), 0))
+
+    def tile(self, cell: Cell) -> QRectF:
+        """Its pixels: a column, or with two settings a part of one."""
+        area = self.projection.area
+        counts = [len(labels) for labels in self.sweep.labels] if self.sweep else [1]
+        rows, row = (counts[1], cell.place[1]) if len(counts) == 2 else (1, 0)
+        width, height = area.width() / counts[0], area.height() / rows
+        return QRectF(area.left() + cell.place[0] * width, area.bottom() - (row + 1) * height, width, height)
+
+    def _caption(self, text: str, box: QRectF, colour: str, align: Qt.AlignmentFlag = _Align.AlignHCenter) -> None:
+        if text and box.height() > 0.6 * self.line_height and box.width() > self.text_font.pixelSize():
+            if self._captions_used == len(self._captions):
+                self._captions.append(self.new_caption())
+            self._captions[self._captions_used].write(text, box, align, self.text_font, colour)
+            self._captions_used += 1
+
+    def draw(self) -> None:
+        if not (sweep := self.sweep):
+            return
+        names = [_(Settings.options()[name].label) for name in sweep.names]
+        is_map = len(names) == 2
+        self.x_name, self.y_name = names[0], names[1] if is_map else _("RMSE")
         errors = np.clip([score.rmse for cell in sweep.cells for score in cell.scores] or [1], 1e-100, 1e100)
-        self._errors = Span.around(errors.min(), errors.max(), True, 0.08)
-        left, top, bottom = 66 * magnify, 44 * magnify, 42 * magnify
-        area = QRectF(left, top, max(width - left - 6 * magnify, 10), max(height - top - bottom, 10))
-        view = View(Span(-0.5, len(sweep.labels[0]) - 0.5), self._errors)
-        self.projection = Projection(view, width, height, magnify, area)
+        error_span = Span.around(errors.min(), errors.max(), True, 0.08)
+        self.set_home(View(Span(-0.5, len(sweep.labels[0]) - 0.5), error_span))
+        self.y_axis.setVisible(not is_map)
+        self._tiles.setVisible(is_map)
+        self._captions_used = 0
+        self._label_settings(sweep)
+        if is_map:
+            self._draw_map(sweep, error_span)
+        else:
+            self._draw_line(sweep)
+        for caption in self._captions[self._captions_used :]:
+            caption.setText("")
 
-    def box(self, cell: Cell) -> QRectF:
-        area, counts = self.projection.area, [*map(len, self.sweep.labels), 1]
-        width, height, (across, up, *_rest) = area.width() / counts[0], area.height() / counts[1], (*cell.place, 0)
-        return QRectF(area.left() + across * width, area.bottom() - (up + 1) * height, width, height)
-
-    def paint(self, painter: QPainter, palette: Palette, font: QFont) -> None:
-        plot, sweep, area = Plot(painter, self.projection, palette, font), self.sweep, self.projection.area
-        magnify, names = self.projection.magnify, [_(Settings.options()[name].label) for name in sweep.names]
-        plot.fill()
+    def _label_settings(self, sweep: Sweep) -> None:
+        area, colour = self.projection.area, self.colours.labels
         rows = next((_(score.rows) for cell in sweep.cells for score in cell.scores), "")
         title = _("Median {rows} RMSE of {count} seed(s)").format(rows=rows, count=sweep.seeds)
-        title = f"{sweep.data.title[:24]}: {title}"
-        plot.text(area.right(), 4 * magnify, title, _Align.AlignRight | _Align.AlignTop, palette.axes)
-        plot.text(area.center().x(), area.bottom() + 30 * magnify, names[0], _CENTRED, palette.axes)
-        plot.text(4, area.top() - 8 * magnify, [*names, _("RMSE")][1], _Align.AlignLeft, palette.axes)
+        line = self.header().translated(0, -self.line_height)
+        self._title.write(f"{sweep.data.title[:24]}: {title}", line, _Align.AlignLeft, self.text_font, colour)
         for cell in sweep.cells:
-            box, (across, *up) = self.box(cell), cell.place
+            tile, (across, *up) = self.tile(cell), cell.place
             if not any(up):
-                plot.text(
-                    box.center().x(), area.bottom() + 11 * magnify, sweep.labels[0][across], _CENTRED, room=box.width()
-                )
+                below = QRectF(tile.left(), area.bottom() + 2, tile.width(), self.line_height)
+                self._caption(sweep.labels[0][across], below, colour)
             if up and not across:
-                place = area.left() - 6, box.center().y(), sweep.labels[1][up[0]]
-                plot.text(*place, _Align.AlignRight | _Align.AlignVCenter, room=area.left() - 8)
-        self._paint_heat(plot) if len(names) == 2 else self._paint_line(plot)
+                beside = QRectF(0, tile.top(), area.left() - 6, tile.height())
+                self._caption(sweep.labels[1][up[0]], beside, colour, _Align.AlignRight)
 
-    def _paint_heat(self, plot: Plot) -> None:
-        for cell in self.sweep.cells:
-            box, score = self.box(cell).adjusted(1, 1, -1, -1), cell.typical and cell.typical.score
-            fill, ink, text = QColor(plot.palette.grid), plot.palette.curve, "×" * bool(cell.diverged)
-            if score:
-                share = float(self._errors.share(max(cell.median, 1e-100)))
-                fill = QColor(*(round(np.interp(share, np.linspace(0, 1, len(_HEAT)), channel)) for channel in _HEAT.T))
-                ink, text = "black" if share < 0.55 else "white", f"{cell.median:.2g} {text}"
-            elif text and box.width() > plot.painter.fontMetrics().horizontalAdvance(_("diverged")) + 2:
+    def _draw_map(self, sweep: Sweep, error_span: Span) -> None:
+        self._layer.show([])
+        fills = []
+        for cell in sweep.cells:
+            tile, text = self.tile(cell), "×" if cell.diverged else ""
+            fill, ink = QColor(self.colours.grid), self.colours.curve
+            if cell.scores:
+                share = float(error_span.share(max(cell.median, 1e-100)))
+                fill, ink = _HEAT.mapToQColor(share), "black" if share < 0.55 else "white"
+                text = f"{cell.median:.2g} {text}"
+            elif text and tile.width() > QFontMetrics(self.text_font).horizontalAdvance(_("diverged")) + 2:
                 text = _("diverged")
-            plot.painter.fillRect(box, fill)
-            if box.height() > 10:
-                plot.text(box.center().x(), box.center().y(), text, _CENTRED, ink, room=box.width())
+            fills.append(fill)
+            self._caption(text, tile, ink)
+        area = self.projection.area
+        counts = np.array([len(labels) for labels in sweep.labels])
+        x, y = ((np.array([cell.place for cell in sweep.cells]) + 0.5) / counts).T
+        width, height = np.maximum(1 / counts - 2 / np.array([area.width(), area.height()]), 0.7 / counts)
+        self._tiles.setOpts(x=x, y=y, width=width, height=height, brushes=fills)
 
-    def _paint_line(self, plot: Plot) -> None:
-        area, cells, palette = self.projection.area, self.sweep.cells, plot.palette
-        for value, text in self._errors.ticks(area.height() / (30 * self.projection.magnify)):
-            plot.rule(area.left(), (at := float(self.projection.row(value))), area.right(), at, palette.grid)
-            plot.text(area.left() - 6, at, text, _Align.AlignRight | _Align.AlignVCenter)
-        medians = np.array([cell.median for cell in cells])
+    def _draw_line(self, sweep: Sweep) -> None:
+        cells, colours = sweep.cells, self.colours
         runs = np.array([(cell.place[0], score.rmse) for cell in cells for score in cell.scores]).reshape(-1, 2)
-        plot.draw(runs[:, 0], runs[:, 1], Look(palette.labels, "ring", 3 * self.projection.magnify))
-        for look in (Look(palette.training, "line", 1.5), Look(palette.training, "dot", 4 * self.projection.magnify)):
-            plot.draw(np.arange(len(cells), dtype=float), medians, look)
+        places, medians = np.arange(len(cells), dtype=float), np.array([cell.median for cell in cells])
+        self._layer.show(
+            [
+                Series(runs[:, 0], runs[:, 1], Look(colours.labels, "ring", 10 * self.magnify)),
+                Series(places, medians, Look(colours.training, "line", 1.5 * self.magnify)),
+                Series(places, medians, Look(colours.training, "dot", 7 * self.magnify)),
+            ]
+        )
         for cell in cells:
             if cell.diverged:
-                plot.text(self.box(cell).center().x(), area.top(), f"× {cell.diverged}", _CENTRED, palette.curve)
+                tile = self.tile(cell)
+                tile.setHeight(self.line_height)
+                self._caption(f"× {cell.diverged}", tile.translated(0, -self.line_height / 2), colours.curve)
 
 
-class SweepView(QWidget):
+class SweepView(SweepChart):
+    """The chart in the inspector, where a result can be chosen."""
+
     chosen = Signal(Cell)
 
     def __init__(self) -> None:
-        super().__init__()
-        self.sweep: Sweep | None = None
+        super().__init__(_IN_PANEL, 1)
         self._selected: int | None = None
+        self._outline = QGraphicsRectItem()
+        self._outline.setPen(pen("white", 2))
+        self.addItem(self._outline)
         describe(self, _("Sweep results"), _("Click a result to load its run. × marks runs that diverged."))
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.setMinimumHeight(150)
+        self.setMinimumHeight(190)
 
     def show_sweep(self, sweep: Sweep) -> None:
-        self.sweep, self._selected = sweep, None
-        self.setCursor(Qt.CursorShape.PointingHandCursor)
-        self.update()
+        self._selected = None
+        self.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
+        super().show_sweep(sweep)
 
-    def chart(self, sweep: Sweep) -> SweepChart:
-        return SweepChart(
-            sweep, self.width(), min(self.height(), self.width()), max(self.fontInfo().pixelSize() / 13, 0.9)
-        )
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.FontChange:
+            self.restyle(self.colours, max(self.fontInfo().pixelSize() / 13, 0.9))
+        super().changeEvent(event)
 
-    def paintEvent(self, event: QPaintEvent) -> None:
-        if self.sweep:
-            with QPainter(self) as painter:
-                (chart := self.chart(self.sweep)).paint(painter, _IN_PANEL, self.font())
-                if self._selected is not None:
-                    painter.setPen(QPen(QColor("white"), 2))
-                    painter.drawRect(chart.box(self.sweep.cells[self._selected]))
+    def draw(self) -> None:
+        super().draw()
+        self._outline.setVisible(self._selected is not None)
+        if self.sweep and self._selected is not None:
+            self._outline.setRect(self.tile(self.sweep.cells[self._selected]))
 
     def _choose(self, sweep: Sweep, index: int) -> None:
         self._selected = index % len(sweep.cells)
-        self.update()
+        self.refresh()
         self.chosen.emit(sweep.cells[self._selected])
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if sweep := self.sweep:
-            chart = self.chart(sweep)
             for index, cell in enumerate(sweep.cells):
-                if chart.box(cell).contains(event.position()):
+                if self.tile(cell).contains(event.position()):
                     self._choose(sweep, index)
                     return
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         sweep = self.sweep
-        column = len(sweep.cells) // len(sweep.labels[0]) if sweep else 0
-        moves = {_Key.Key_Left: -column, _Key.Key_Right: column, _Key.Key_Up: 1, _Key.Key_Down: -1}
+        per_column = len(sweep.cells) // len(sweep.labels[0]) if sweep else 0
+        moves = {_Key.Key_Left: -per_column, _Key.Key_Right: per_column, _Key.Key_Up: 1, _Key.Key_Down: -1}
         if sweep and (move := moves.get(_Key(event.key()))):
             self._choose(sweep, 0 if self._selected is None else self._selected + move)
         else:
-            super().keyPressEvent(event)
+            event.ignore()

@@ -26,7 +26,7 @@ class LossPlot(QWidget):
         super().__init__()
         self._experiment = experiment
         self._chart = charts.chart(_("Loss by epoch"), log_x=True, log_y=True)
-        self._chart.setMinimumHeight(84)
+        self._chart.setMinimumHeight(130)
         self.training, self.held_out = (
             charts.line(self._chart, theme.ACCENT),
             charts.line(self._chart, theme.HELD_OUT),
@@ -42,7 +42,7 @@ class LossPlot(QWidget):
         self.setLayout(
             column(row(label(_("Loss"), "heading"), None, self._held_value, self._value), self._chart, spacing=0)
         )
-        self._rivals: tuple[Pin, ...] = ()
+        self._pins: tuple[Pin, ...] = ()
         self._pinned: list[tuple[Any, tuple[Floats, Floats]]] = []
         experiment.playback.shown.connect(self._refresh)
         experiment.pins.changed.connect(self._refresh_pins)
@@ -50,9 +50,10 @@ class LossPlot(QWidget):
         self._refresh()
 
     def _refresh_pins(self) -> None:
-        if (pins := self._experiment.pins.beside(self._experiment.setup)) == self._rivals:
+        pins = self._experiment.pins.beside(self._experiment.setup)
+        if pins == self._pins:
             return
-        self._rivals = pins
+        self._pins = pins
         for item, _curve in self._pinned:
             self._chart.removeItem(item)
         self._pinned = [
@@ -65,10 +66,8 @@ class LossPlot(QWidget):
     def _refresh(self) -> None:
         frame = self._experiment.frame
         losses = frame.losses if frame else np.zeros((0, 2))
-        curves = [
-            _logs(losses[:, 0]),
-            _logs(losses[:, 1] if len(losses) and not np.isnan(losses[0, 1]) else losses[:0, 1]),
-        ]
+        held_out = losses[:, 1] if len(losses) and not np.isnan(losses[0, 1]) else np.zeros(0)
+        curves = [_logs(losses[:, 0]), _logs(held_out)]
         for item, curve in zip((self.training, self.held_out), curves, strict=True):
             item.setData(*curve)
         curves += [curve for _item, curve in self._pinned]
@@ -76,16 +75,8 @@ class LossPlot(QWidget):
         heights = heights[np.isfinite(heights)]
         low, high = (math.floor(heights.min()), math.floor(heights.max()) + 1) if len(heights) else (-3, 0)
         last = frame.last if frame else self._experiment.settings.epochs
-        self._chart.setRange(
-            xRange=(
-                0,
-                math.log10(
-                    max(last, 10, *(pin.fit.epoch for pin in self._experiment.pins.beside(self._experiment.setup)))
-                ),
-            ),
-            yRange=(low, high),
-            padding=0,
-        )
+        last = max(last, 10, *(pin.fit.epoch for pin in self._pins))
+        self._chart.setRange(xRange=(0, math.log10(last)), yRange=(low, high), padding=0)
         self._cursor.setVisible(bool(frame and 0 < frame.fit.epoch < len(losses) - 1))
         self._cursor.setValue(math.log10(max(frame.fit.epoch, 1)) if frame else 0)
         loss, held = frame.fit.losses[-1] if frame and len(frame.fit.losses) else (math.nan, math.nan)

@@ -11,7 +11,7 @@ from bpfit.gui.panel.fields import Field, SliderField, plain_field
 from bpfit.gui.panel.function_field import FunctionField
 from bpfit.gui.panel.layers import Layers
 from bpfit.gui.panel.sections import Fold, section
-from bpfit.gui.toolkit.widgets import after_click, button, column, label, row
+from bpfit.gui.toolkit.widgets import after_click, boxed, button, column, label, row
 from bpfit.i18n import _
 from bpfit.state.experiment import Experiment
 
@@ -37,11 +37,16 @@ class SettingsEditor(QWidget):
         self._changed = label(role="dim")
         self._rare = list(rest)
         self.more = Fold(_("More"), _("Show or hide the rarer settings"), *rest.values(), beside=self._changed)
-        training_section = section(_("Training"), *training, row(self.auto, self.seed), beside=self.defaults)
+        self._buttons = boxed(row(self.auto, self.seed))
+        training_section = section(_("Training"), *training, self._buttons, beside=self.defaults)
         self.setLayout(column(network, training_section, self.more, spacing=14))
         experiment.changed.connect(self._refresh)
         experiment.playback.shown.connect(self._refresh_rate)
         self._refresh()
+
+    def fold(self, folded: bool) -> None:
+        for widget in (self.fields["optimizer"], self._buttons, self.defaults, self.more):
+            widget.setVisible(not folded)
 
     def _field(self, name: str) -> Field:
         def commit(value: Any, gesture: object) -> None:
@@ -63,7 +68,9 @@ class SettingsEditor(QWidget):
     def _rate(self) -> float | str:
         """The rate in force: the one that auto chose, once a run has reported it."""
         rate, fit = self._experiment.settings.learning_rate, self._experiment.fit
-        return (fit and fit.learning_rate) or rate if rate == AUTO else rate
+        if rate == AUTO and fit and fit.learning_rate:
+            return fit.learning_rate
+        return rate
 
     def _toggle_auto(self) -> None:
         automatic = self._experiment.settings.learning_rate == AUTO

@@ -24,7 +24,9 @@ class SidePanel(QWidget):
     def __init__(self, experiment: Experiment, fitter: Fitter, importer: Importer, pencil: Pencil) -> None:
         super().__init__()
         self.data = DataEditor(experiment, importer, pencil)
+        self._folded = False
         self.data.finished.connect(self.finished)
+        self.data.finished.connect(lambda: self.data.setVisible(not self._folded))
         self.settings = SettingsEditor(experiment)
         self.settings.finished.connect(self.finished)
         self.best_fit = BestFitBar(fitter)
@@ -46,6 +48,18 @@ class SidePanel(QWidget):
         self.settings.more.heading.clicked.connect(lambda: QTimer.singleShot(30, self, self._reveal_more))
         pencil.switched.connect(lambda: self.controls.verticalScrollBar().setValue(0))  # to its tools
         fix_width(self, WIDTH)
+
+    def fold(self, folded: bool) -> None:
+        """Down to the widths, the activation, the rate and the epochs, with the results beneath."""
+        self._folded = folded
+        self.data.setVisible(not folded)
+        self.best_fit.setVisible(not folded)
+        self.settings.fold(folded)
+
+    def edit_formula(self) -> None:
+        """In a folded panel, the data's controls come out for as long as that takes."""
+        self.data.show()
+        self.data.use_formula()
 
     def sizeHint(self) -> QSize:
         return self.minimumSizeHint()  # the canvas alone sets the window's height

@@ -9,6 +9,7 @@ from bpfit import i18n
 from bpfit.core.errors import InputError
 from bpfit.files.examples import EXAMPLES
 from bpfit.gui.canvas import figures
+from bpfit.gui.plot.pictures import Pictures
 from bpfit.gui.toolkit import theme
 from bpfit.gui.window.main import Window
 
@@ -29,9 +30,12 @@ def run(picture: Path) -> None:
         experiment.playback.failed.connect(lambda _error: loop.quit())
         loop.exec()
         translations = QLibraryInfo.path(QLibraryInfo.LibraryPath.TranslationsPath)
+        pictures, canvas = Pictures(), window.canvas
+        if experiment.fit:
+            list(figures.paint_report(pictures, experiment.fit, (), canvas.view, canvas.colours))
         checks = {
             "training": experiment.playback.current,
-            "figures": experiment.fit and figures.of_fit(experiment.fit, (), window.canvas.view, window.font()),
+            "figures": pictures.files(),
             "the icon": not application.windowIcon().pixmap(32).isNull(),
             "Qt's translations": QTranslator().load("qtbase_zh_CN", translations),
             "saving the picture": window.grab().save(str(picture), "PNG"),

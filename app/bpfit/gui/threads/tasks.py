@@ -1,10 +1,10 @@
 """Slow work off the window's thread: reading, writing and searching."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
-from PySide6.QtCore import QObject, QThread, Signal
+from PySide6.QtCore import QObject, QThread, QTimer, Signal
 
 from bpfit.core.errors import Cancelled
 
@@ -20,7 +20,9 @@ class Task(QThread):
     ) -> None:
         super().__init__()
         self.title, self.then, self.stoppable = title, then, stoppable
-        self.after: Task | None = None
+        self.after: list[Task] = []
+        self.steps: Iterator[None] | None = None
+        """What is left to do on the window's thread before this one starts."""
         self.result: Any = None
         self.error: Exception | None = None
         self.cancelled = threading.Event()
@@ -38,12 +40,22 @@ class Task(QThread):
             self._percent = int(100 * share)
             self.progressed.emit(share)
 
+    def take_step(self) -> None:
+        """After the last one, the thread starts."""
+        try:
+            for _pause in self.steps or ():
+                return
+        except Exception as error:
+            self.error = error
+        self.steps = None
+        self.start()
+
     def run(self) -> None:
         try:
-            if self.after:
-                self.after.wait()
-                self.after = None
-            self.result = self._work(self._progress)
+            while self.after:
+                self.after.pop().wait()
+            if not self.error:
+                self.result = self._work(self._progress)
         except Exception as error:
             self.error = error
 
@@ -56,24 +68,44 @@ class Tasks(QObject):
     def __init__(self) -> None:
         super().__init__()
         self._tasks: list[Task] = []
+        self._stepper = QTimer(self, interval=0)
+        self._stepper.timeout.connect(self._take_step)
 
     @property
     def active(self) -> list[Task]:
         return [task for task in self._tasks if not task.cancelled.is_set()]
 
     def start(
-        self, title: str, work: Callable[[Progress], Any], then: Callable[[Any], object], stoppable: bool = True
+        self,
+        title: str,
+        work: Callable[[Progress], Any],
+        then: Callable[[Any], object],
+        stoppable: bool = True,
+        steps: Iterator[None] | None = None,
     ) -> Task:
-        """Run `work` on a thread of its own, and `then` with its result on this one."""
+        """Run `work` on a thread of its own, and `then` with its result on this one.
+
+        Any `steps` come first. They are taken on this thread, with a turn of the event loop after each.
+        """
         task = Task(title, work, then, stoppable)
         if not stoppable:  # writes go in order, so that an older one never lands last
-            task.after = next((each for each in reversed(self._tasks) if not each.stoppable), None)
+            task.after = [each for each in self._tasks if not each.stoppable]
         task.progressed.connect(self.progressed)
         task.finished.connect(self._collect)
         self._tasks.append(task)
-        task.start()
+        task.steps = steps
+        if steps:
+            self._stepper.start()
+        else:
+            task.start()
         self.changed.emit()
         return task
+
+    def _take_step(self) -> None:
+        if task := next((task for task in self._tasks if task.steps), None):
+            task.take_step()
+        else:
+            self._stepper.stop()
 
     def cancel(self, *tasks: Task | None) -> None:
         for task in tasks:
@@ -87,6 +119,8 @@ class Tasks(QObject):
             self._finish(task)
 
     def _finish(self, task: Task) -> None:
+        while task.steps:
+            task.take_step()
         task.wait()
         self._tasks.remove(task)
         self.changed.emit()

@@ -76,7 +76,7 @@ QTabBar::tab {{ color: {DIM}; padding: 8px 14px; border-bottom: 2px solid transp
 QTabBar::tab:selected {{ color: {TEXT}; border-color: {ACCENT}; }}
 QTabBar::tab:focus {{ background: {FIELD}; }}
 QHeaderView::section {{ background: {PANEL}; color: {DIM}; border: none; padding: 3px 6px; }}
-QFrame[role=banner] {{ background: #2e2a1b; border: 1px solid #8a7833; border-radius: 6px; }}
+QFrame[role=banner] {{ background: #2e2a1b; border-bottom: 1px solid #8a7833; }}
 """
 
 # Polygons on a 16 × 16 grid.

@@ -1,4 +1,4 @@
-"""The notes over the canvas: what went wrong and what mends it, and what to look for in an example."""
+"""The notes at the top of the canvas: what went wrong and what mends it, and what to look for in an example."""
 
 from collections.abc import Callable
 
@@ -51,7 +51,7 @@ class Banner(QFrame):
         self.setCursor(Qt.CursorShape.ArrowCursor)
         self.text, self.button = label(wrap=True), button("", self.remedy, role="primary")
         self.setLayout(
-            row(self.text, self.button, _close_button(self._dismiss), spacing=12, margins=(12, 8), grow=self.text)
+            row(self.text, self.button, _close_button(self._dismiss), spacing=12, margins=(12, 5), grow=self.text)
         )
         experiment.playback.shown.connect(self._refresh)
         fitter.changed.connect(self._refresh)

@@ -5,13 +5,14 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QApplication
 
 from bpfit.gui import preferences
-from bpfit.gui.canvas.view import ACTUAL_SIZE
+from bpfit.gui.plot.looks import DARK, LIGHT
+from bpfit.gui.plot.plot import ACTUAL_SIZE
 from bpfit.gui.toolkit.widgets import magnify_widths
 from bpfit.gui.window.workbench import Workbench
 
 _FRAME = QSize(8, 40)
 """Room for the title bar and borders, whose size is unknown until the window is shown."""
-_REMEMBERED = ("residuals", "inspector")
+_REMEMBERED = ("residuals", "inspector", "light")
 
 
 class LayoutKeeper:
@@ -25,7 +26,8 @@ class LayoutKeeper:
         window.resize(size.boundedTo(screen.size() - _FRAME))
         if window.isVisible():
             frame = window.frameGeometry()
-            if (overhang := frame.right() - screen.right()) > 0:
+            overhang = frame.right() - screen.right()
+            if overhang > 0:
                 window.move(max(frame.left() - overhang, screen.left()), frame.top())
 
     def show_actual_size(self) -> None:
@@ -45,13 +47,22 @@ class LayoutKeeper:
 
     def present(self, on: bool) -> None:
         window = self._window
-        # A small screen has no room for much larger controls.
-        roomy = window.screen().size().height() >= 1000
-        self._text_size, window.canvas.magnify = (1, 1) if not on else (1.35, 1.7) if roomy else (1.15, 1.4)
+        if not on:
+            self._text_size, magnify = 1.0, 1.0
+        elif window.screen().size().height() >= 1000:
+            self._text_size, magnify = 1.35, 1.7
+        else:  # a small screen has no room for much larger controls
+            self._text_size, magnify = 1.15, 1.4
         size = round(QApplication.font().pointSizeF() * self._text_size, 1)
         window.setStyleSheet(f"* {{ font-size: {size}pt; }}" if on else "")
         magnify_widths(window, self._text_size)
-        window.canvas.look_at(window.canvas.view)
+        window.panel.fold(on)
+        for plot in (window.canvas, window.residuals):
+            plot.restyle(plot.colours, magnify)
+
+    def light_canvas(self, on: bool) -> None:
+        for plot in (self._window.canvas, self._window.residuals):
+            plot.restyle(LIGHT if on else DARK, plot.magnify)
 
     def recall(self, commands: dict[str, QAction]) -> None:
         window, store = self._window, preferences.store()

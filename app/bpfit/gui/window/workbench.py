@@ -48,7 +48,7 @@ class Workbench(QMainWindow):
         self._connect()
 
     def _arrange(self) -> None:
-        self.canvas.setLayout(column(self.banner, None, margins=(40, 34)))
+        self.canvas.carry(self.banner)
         middle = column(self.note, self.canvas, self.residuals, self.timeline, spacing=0, grow=self.canvas)
         across = row(self.panel, rule(vertical=True), middle, self.inspector, spacing=0, grow=middle)
         self.setCentralWidget(boxed(across))

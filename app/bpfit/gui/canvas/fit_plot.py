@@ -1,0 +1,235 @@
+"""The picture of a fit: its data, the pinned runs and its prediction. The canvas and the report both show it."""
+
+from dataclasses import replace
+
+import numpy as np
+from PySide6.QtCore import QMarginsF, QRectF, Qt
+from PySide6.QtGui import QColor, QFont, QFontMetrics
+from PySide6.QtWidgets import QGraphicsLineItem, QGraphicsRectItem
+
+from bpfit.core.arrays import Floats
+from bpfit.core.fit import Fit
+from bpfit.core.rows import Role
+from bpfit.gui.canvas.points import Points, curve, with_steps
+from bpfit.gui.plot.items import MOST_DOTS, pen
+from bpfit.gui.plot.looks import DARK, PRINT, Look, Palette, Series, Shape
+from bpfit.gui.plot.plot import ACTUAL_SIZE, Layer, Plot, Range
+from bpfit.gui.plot.spans import CLASSIC
+from bpfit.i18n import N_, _
+from bpfit.state.pins import Pin
+
+_NAMES = {Role.TRAINING: N_("Training points"), Role.HELD_OUT: N_("Held-out points"), Role.LEFT_OUT: N_("Outliers")}
+_CLASSIC_MARGIN = 24
+"""The original's first point is at column 29, and the y labels must end before it."""
+_CLASSIC_LABEL = "−0.5"
+"""The longest that fits there."""
+
+
+class FitPlot(Plot):
+    def __init__(self, points: Points, palette: Palette = DARK, magnify: float = 1) -> None:
+        super().__init__(palette, magnify)
+        self.points = points
+        self.fit: Fit | None = None
+        self.pins: tuple[Pin, ...] = ()
+        self.data_layer, self.pin_layer, self.fit_layer = Layer(self, 0), Layer(self, 1), Layer(self, 2)
+        self._drawn: dict[Layer, object] = {}
+        self._shades = QGraphicsRectItem(), QGraphicsRectItem()
+        self._origin_lines = QGraphicsLineItem(), QGraphicsLineItem()
+        for item in (*self._shades, *self._origin_lines):
+            item.setZValue(self.x_axis.zValue() - 1)
+            self.addItem(item)
+
+    # Looks. Points are wider than the prediction that is drawn over them, so they show on both sides of it.
+
+    @property
+    def _is_dotted(self) -> bool:
+        """A formula's prediction gets the original's red points."""
+        return bool(self.points.data.recipe) and self.colours is not PRINT
+
+    def _size(self, pixels: float) -> float:
+        return pixels * self.magnify * min(max(self._share_of_actual_size(), 1), 2)
+
+    def _share_of_actual_size(self) -> float:
+        return float(min(self.width() / ACTUAL_SIZE.width(), self.height() / ACTUAL_SIZE.height()))
+
+    def look_of(self, role: Role) -> Look:
+        count = len(self.points.data)
+        diameter = 8 if count <= 200 or self._is_dotted else 6 if count <= MOST_DOTS else 5
+        if role is Role.TRAINING:
+            return Look(self.colours.training, "dot", self._size(diameter))
+        if role is Role.LEFT_OUT:
+            return Look(self.colours.left_out, "cross", self._size(diameter + 6))
+        return Look(self.colours.held_out, "square", self._size(diameter + 2 if count <= MOST_DOTS else diameter))
+
+    def _prediction_look(self) -> Look:
+        if self._is_dotted:
+            return Look(self.colours.prediction, "dot", self._size(4))
+        return Look(self.colours.curve, "line", 2 * self.magnify)
+
+    def _pin_look(self, pin: Pin) -> Look:
+        return Look(pin.colour, "dashes", 1.6 * self.magnify)
+
+    def legend_entries(self) -> list[tuple[str, Look]]:
+        """On screen, yellow and red alone need none."""
+        if not self.points.data.is_curve:
+            return []
+        entries = [(_(name), self.look_of(role)) for role, name in _NAMES.items() if role in self.points.by_role]
+        entries += [(_("Prediction"), self._prediction_look())]
+        entries += [(pin.label, self._pin_look(pin)) for pin in self.pins]
+        return entries if len(entries) > 2 or self.colours is PRINT else []
+
+    # The classic view
+
+    def _style_axes(self) -> None:
+        super()._style_axes()
+        self.y_axis.setStyle(tickLength=3, tickTextOffset=3)
+        self.y_axis.room = 4 if self.home.classic else 3
+        if not self.home.classic:
+            return
+        font = QFont(self.text_font)
+        font.setPixelSize(round(11 * self.magnify))
+        narrow, widest = QFont(font), QFontMetrics(font).horizontalAdvance(_CLASSIC_LABEL)
+        narrow.setStretch(min(int(100 * (_CLASSIC_MARGIN - 3) * self.magnify / widest), 100))
+        for axis in (self.x_axis, self.y_axis):
+            axis.setStyle(tickFont=font)
+            axis.setPen(None)
+            axis.setTickPen(pen(self.colours.labels))
+            axis.setGrid(False)
+        self.y_axis.setStyle(tickFont=narrow, tickLength=-2, tickTextOffset=2)
+
+    def margins(self) -> QMarginsF:
+        margins = super().margins()
+        if self.home.classic:
+            margins.setRight(0)
+            low, high = self.box.viewRange()[1]
+            ticks = self.y_axis.ticks(low, high, self.box.height()) if self.moved else []
+            if all(len(text) <= len(_CLASSIC_LABEL) for _value, text in ticks):
+                margins.setLeft(_CLASSIC_MARGIN * self.magnify)
+        return margins
+
+    def home_range(self, area: QRectF) -> tuple[Range, Range]:
+        if self.home != CLASSIC:
+            return super().home_range(area)
+        # Half a pixel on, so that the origin is in the middle of pixel (500, 400).
+        middle_x, middle_y = self.width() // 2 + 0.5, self.height() // 2 + 0.5
+        left, right = area.left() - middle_x, area.right() - middle_x
+        bottom, top = middle_y - area.bottom(), middle_y - area.top()
+        # It shrinks where the margins would hide data, as under a long legend.
+        scale = self._share_of_actual_size()
+        if len(self.points.data) and self.points.data.is_curve:
+            (low_x, high_x), (low_y, high_y) = self.points.bounds
+            reaches = np.minimum([-75 * low_x, 75 * high_x, -200 * low_y, 200 * high_y], [500, 500, 400, 400])
+            for room, reach in zip((-left, right, -bottom, top), reaches.tolist(), strict=True):
+                if reach > 0:
+                    scale = min(scale, max((room - self._size(4)) / reach, 0.3 * scale))
+        width, height = scale * ACTUAL_SIZE.width(), scale * ACTUAL_SIZE.height()
+        return (0.5 + left / width, 0.5 + right / width), (0.5 + bottom / height, 0.5 + top / height)
+
+    def _draw_origin_lines(self) -> None:
+        projection, area = self.projection, self.projection.area
+        across, upright = self._origin_lines
+        shown = self.home.classic and self.points.data.is_curve
+        self.x_axis.unlabelled = self.y_axis.unlabelled = 0 if shown else None
+        column, row = (np.floor(projection.column(0)), np.floor(projection.row(0))) if shown else (-1, -1)
+        top = area.top() if self.legend or self.headroom() else 0
+        across.setVisible(bool(area.top() <= row <= area.bottom()))
+        across.setLine(0, row + 0.5, self.width(), row + 0.5)
+        upright.setVisible(bool(area.left() <= column <= area.right()))
+        upright.setLine(column + 0.5, top, column + 0.5, area.bottom() + self.line_height)
+        for line in self._origin_lines:
+            line.setPen(pen(self.colours.ink))
+
+    # Drawing
+
+    def draw(self) -> None:
+        data, projection = self.points.data, self.projection
+        self.x_name, self.y_name = (data.x_names[0], data.y_names[0]) if data.is_curve else ("", "")
+        for item in (self.box, self.x_axis, self.y_axis):
+            item.setVisible(data.is_curve)
+        self._draw_origin_lines()
+        self._shade_beyond_the_data()
+        if not data.is_curve:
+            return
+        # Far from the data a network may overflow. Such values are simply not drawn.
+        with np.errstate(all="ignore"):
+            if self._is_outdated(self.data_layer, self.points):
+                self.data_layer.show(self._data_series())
+            if self._is_outdated(self.pin_layer, self.pins):
+                self.pin_layer.show([self._curve(pin.fit, self._pin_look(pin)) for pin in self.pins])
+            self.fit_layer.show(self._prediction(self.fit, projection.every_column()) if self.fit else [])
+
+    def _is_outdated(self, layer: Layer, content: object) -> bool:
+        key = content, self.projection, self.colours, self.magnify
+        outdated = self._drawn.get(layer) != key
+        self._drawn[layer] = key
+        return outdated
+
+    @property
+    def _goes_beyond_the_data(self) -> bool:
+        """What the network does there is a guess, and the original's picture leaves it out."""
+        return self.view != CLASSIC or not self.points.data.recipe
+
+    def _shade_beyond_the_data(self) -> None:
+        area = self.projection.area
+        left, right = area.left(), area.right()
+        if len(self.points.data) > 1 and self.points.data.is_curve and self._goes_beyond_the_data:
+            left, right = np.clip(np.nan_to_num(self.projection.column(self.points.bounds[0])), left, right)
+        sides = area.adjusted(0, 0, left - area.right(), 0), area.adjusted(right - area.left(), 0, 0, 0)
+        for shade, side in zip(self._shades, sides, strict=True):
+            shade.setRect(side)
+            shade.setPen(Qt.PenStyle.NoPen)
+            shade.setBrush(QColor(self.colours.beyond))
+
+    def _data_series(self) -> list[Series]:
+        """Where points are dense, the training ones must stay on top of the held-out ones."""
+        by_role = self.points.by_role
+        roles = [role for role in (Role.HELD_OUT, Role.TRAINING) if role in by_role]
+        series = [Series(*by_role[role], self.look_of(role)) for role in roles]
+        if Role.LEFT_OUT in by_role:
+            x, y = by_role[Role.LEFT_OUT]
+            cross = self.look_of(Role.LEFT_OUT)
+            if len(x) > MOST_DOTS:  # too many for crosses, so only their colour tells them apart
+                series.append(Series(x, y, replace(cross, size=self._size(5))))
+            else:
+                series += [Series(x, y, self.look_of(Role.TRAINING)), Series(x, y, cross)]
+            series += self._arrows_towards(x, y, cross.colour)
+        return series
+
+    def _arrows_towards(self, x: Floats, y: Floats, colour: str) -> list[Series]:
+        """At the edge of the view, for the points that lie beyond it."""
+        projection, size = self.projection, self._size(10)
+        view, area = projection.view, projection.area
+        # A log axis has no place for 0 or less, which lies below all that it shows.
+        across, up = np.nan_to_num(view.x.share(x), nan=-1), np.nan_to_num(view.y.share(y), nan=-1)
+        level = (up >= 0) & (up <= 1)
+        sides: dict[Shape, Floats] = {"up": up > 1, "down": up < 0}
+        sides |= {"left": level & (across < 0), "right": level & (across > 1)}
+        series = []
+        for shape, beyond in sides.items():
+            if beyond.any():
+                columns = np.clip(across[beyond] * area.width(), 0.7 * size, area.width() - 0.7 * size)
+                rows = np.clip(up[beyond] * area.height(), 0.7 * size, area.height() - 0.7 * size)
+                pixels = np.unique(np.round(columns + 1j * rows))
+                places = view.x.value(pixels.real / area.width()), view.y.value(pixels.imag / area.height())
+                series.append(Series(*places, Look(colour, shape, size)))
+        return series
+
+    def _curve(self, fit: Fit, look: Look, x_range: Floats | None = None) -> Series:
+        """Across the fit's own data, or that range."""
+        columns = self.projection.every_column()
+        low, high = fit.data.x_range[:, 0] if x_range is None else x_range
+        if high < columns[0] or low > columns[-1]:
+            return Series(columns[:0], columns[:0], look)
+        x = with_steps(fit, np.unique(np.clip(columns, low, high)))
+        return Series(x, curve(fit, x), look)
+
+    def _prediction(self, fit: Fit, columns: Floats) -> list[Series]:
+        series, recipe = [], self.points.data.recipe
+        low, high = x_range = self.points.bounds[0]
+        if self._goes_beyond_the_data:
+            guess = np.where((columns < low) | (columns > high), curve(fit, columns), np.nan)
+            series.append(Series(columns, guess, Look(self.colours.prediction, "dashes", self.magnify)))
+        if recipe and self._is_dotted:
+            x = recipe.prediction_points()[0]
+            return [*series, Series(x, curve(fit, x), self._prediction_look())]
+        return [*series, self._curve(fit, self._prediction_look(), x_range)]

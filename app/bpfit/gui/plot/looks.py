@@ -1,0 +1,86 @@
+"""What is drawn, and in which colours and shapes."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from bpfit.core.arrays import Floats
+from bpfit.gui.toolkit import theme
+
+
+@dataclass(frozen=True)
+class Palette:
+    background: str
+    ink: str
+    """Of axes, names, and whatever must stand out."""
+    labels: str
+    grid: str
+    beyond: str
+    """The background where there is no data."""
+    training: str
+    held_out: str
+    left_out: str
+    prediction: str
+    curve: str
+
+
+DARK = Palette(
+    background="#000000",
+    ink="#ffffff",
+    labels=theme.DIM,
+    grid="#17181c",
+    beyond="#0d0e12",
+    training="#ffff55",
+    held_out=theme.HELD_OUT,
+    left_out="#ff7ae0",
+    prediction="#aa0000",
+    curve="#e02424",
+)
+LIGHT = Palette(
+    background="#ffffff",
+    ink="#000000",
+    labels="#3c4048",
+    grid="#e9e9e9",
+    beyond="#f3f3f5",
+    training="#f0b400",
+    held_out="#00798c",
+    left_out="#8e24aa",
+    prediction="#aa0000",
+    curve="#b71c1c",
+)
+PRINT = Palette(
+    background="#ffffff",
+    ink="#000000",
+    labels="#333333",
+    grid="#e9e9e9",
+    beyond="#f5f5f5",
+    training="#5b9bdc",
+    held_out="#00897b",
+    left_out="#8e24aa",
+    prediction="#b71c1c",
+    curve="#b71c1c",
+)
+
+Shape = Literal["dot", "ring", "square", "cross", "up", "down", "left", "right", "line", "dashes"]
+
+
+@dataclass(frozen=True)
+class Look:
+    colour: str
+    shape: Shape
+    size: float
+    """A point's diameter or a line's width, in pixels."""
+
+    @property
+    def is_line(self) -> bool:
+        return self.shape in ("line", "dashes")
+
+
+@dataclass(frozen=True, eq=False)
+class Series:
+    """Points or a line, in the data's own units."""
+
+    x: Floats
+    y: Floats
+    look: Look
+    name: str = ""
+    """For the legend. Without one, it is not listed."""

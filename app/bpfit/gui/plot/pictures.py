@@ -1,0 +1,78 @@
+"""A plot as a PNG and an SVG.
+
+Its items belong to the window's thread, so they are painted there, one at a time, with a pause after each.
+"""
+
+from collections.abc import Iterator
+
+from PySide6.QtCore import QBuffer, QPoint, QRect, QRectF, QSize, Qt
+from PySide6.QtGui import QColor, QImage, QPaintDevice, QPainter, QPicture
+from PySide6.QtSvg import QSvgGenerator
+from PySide6.QtWidgets import QStyleOptionGraphicsItem
+
+from bpfit.gui.plot.plot import ACTUAL_SIZE, Plot
+
+_ANY_OVERLAP = Qt.ItemSelectionMode.IntersectsItemBoundingRect
+
+
+def _paint(plot: Plot, device: QPaintDevice) -> Iterator[None]:
+    plot.resize(ACTUAL_SIZE)
+    plot.refresh()
+    plot.bring_up_to_date()
+    with QPainter(device) as painter:
+        painter.fillRect(QRect(QPoint(), ACTUAL_SIZE), QColor(plot.colours.background))
+        for item in plot.scene().items(QRectF(plot.rect()), _ANY_OVERLAP, Qt.SortOrder.AscendingOrder):
+            if item.isVisible() and not item.flags() & item.GraphicsItemFlag.ItemHasNoContents:
+                yield
+                option = QStyleOptionGraphicsItem()
+                option.exposedRect = item.boundingRect()
+                painter.save()
+                painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+                painter.setTransform(item.sceneTransform())
+                item.paint(painter, option, None)
+                painter.restore()
+
+
+def _blank(size: QSize, scale: int) -> QImage:
+    image = QImage(size * scale, QImage.Format.Format_RGB32)
+    image.setDevicePixelRatio(scale)
+    return image
+
+
+def image(plot: Plot) -> QImage:
+    """At once."""
+    picture = _blank(ACTUAL_SIZE, 1)
+    for _pause in _paint(plot, picture):
+        pass
+    return picture
+
+
+class Pictures:
+    def __init__(self) -> None:
+        self._images: dict[str, QImage] = {}
+        self._drawings: dict[str, bytes] = {}
+
+    def add(self, name: str, plot: Plot, scale: int = 1) -> Iterator[None]:
+        """The steps that paint it, and then delete it. `scale` is the PNG's pixels for each of the plot's."""
+        yield
+        self._images[f"{name}.png"] = picture = _blank(ACTUAL_SIZE, scale)
+        yield from _paint(plot, picture)
+        buffer, svg = QBuffer(), QSvgGenerator()
+        svg.setOutputDevice(buffer)
+        svg.setResolution(QPicture().logicalDpiX())  # axes are recorded pictures, which any other would rescale
+        svg.setSize(ACTUAL_SIZE)
+        svg.setViewBox(QRect(QPoint(), ACTUAL_SIZE))
+        svg.setTitle(name)
+        svg.setDescription("BPFit")
+        yield from _paint(plot, svg)
+        self._drawings[f"{name}.svg"] = bytes(buffer.data().data())
+        plot.deleteLater()
+
+    def files(self) -> dict[str, bytes]:
+        """Compressing is slow, and any thread may do it."""
+        files = dict(self._drawings)
+        for name, picture in self._images.items():
+            png = QBuffer()
+            picture.save(png, "PNG")  # type: ignore[call-overload]
+            files[name] = bytes(png.data().data())
+        return files
