@@ -23,6 +23,8 @@ _Align, _Key = Qt.AlignmentFlag, Qt.Key
 _IN_PANEL = replace(DARK, background=theme.PANEL, grid=theme.FIELD, ink=theme.TEXT, curve=theme.ERROR)
 _HEAT = pg.ColorMap(None, [(250, 232, 110), (96, 196, 130), (42, 130, 150), (52, 58, 112)])
 """From the lowest error to the highest, ever darker, so that it also reads in grey."""
+_LEAST_ERROR = 1e-290
+"""A perfect fit needs a place on the log scale too."""
 
 
 class SweepChart(Plot):
@@ -80,7 +82,7 @@ class SweepChart(Plot):
         names = [_(Settings.options()[name].label) for name in sweep.names]
         is_map = len(names) == 2
         self.x_name, self.y_name = names[0], names[1] if is_map else _("RMSE")
-        errors = np.clip([score.rmse for cell in sweep.cells for score in cell.scores] or [1], 1e-100, 1e100)
+        errors = np.clip([score.rmse for cell in sweep.cells for score in cell.scores] or [1], _LEAST_ERROR, 1e200)
         error_span = Span.around(errors.min(), errors.max(), True, 0.08)
         self.set_home(View(Span(-0.5, len(sweep.labels[0]) - 0.5), error_span))
         self.y_axis.setVisible(not is_map)
@@ -116,7 +118,7 @@ class SweepChart(Plot):
             tile, text = self.tile(cell), "×" if cell.diverged else ""
             fill, ink = QColor(self.colours.grid), self.colours.curve
             if cell.scores:
-                share = float(error_span.share(max(cell.median, 1e-100)))
+                share = float(error_span.share(max(cell.median, _LEAST_ERROR)))
                 fill, ink = _HEAT.mapToQColor(share), "black" if share < 0.55 else "white"
                 text = f"{cell.median:.2g} {text}"
             elif text and tile.width() > QFontMetrics(self.text_font).horizontalAdvance(_("diverged")) + 2:
@@ -131,8 +133,10 @@ class SweepChart(Plot):
 
     def _draw_line(self, sweep: Sweep) -> None:
         cells, colours = sweep.cells, self.colours
-        runs = np.array([(cell.place[0], score.rmse) for cell in cells for score in cell.scores]).reshape(-1, 2)
-        places, medians = np.arange(len(cells), dtype=float), np.array([cell.median for cell in cells])
+        runs = np.array(
+            [(cell.place[0], max(score.rmse, _LEAST_ERROR)) for cell in cells for score in cell.scores]
+        ).reshape(-1, 2)
+        places, medians = np.arange(len(cells), dtype=float), np.maximum([cell.median for cell in cells], _LEAST_ERROR)
         self._layer.show(
             [
                 Series(runs[:, 0], runs[:, 1], Look(colours.labels, "ring", 10 * self.magnify)),

@@ -5,6 +5,7 @@ import re
 
 import numpy as np
 import pyqtgraph as pg
+from PySide6.QtCore import QRectF
 from PySide6.QtGui import QFont, QFontMetrics
 
 from bpfit.gui.plot.spans import Span
@@ -38,7 +39,12 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
         self._labels: dict[float, str] = {}
         self.enableAutoSIPrefix(False)
         self.setStyle(maxTickLevel=0, tickAlpha=255, tickLength=3, tickTextOffset=3, tickFont=QFont())
-        self.setStyle(hideOverlappingLabels=60, autoExpandTextSpace=False)  # the end labels may reach past the ends
+        self.setStyle(autoExpandTextSpace=False)
+
+    def boundingRect(self) -> QRectF:
+        """Labels outside this are dropped. The first and the last may reach past the axis, but not past the widget."""
+        widget = self.getViewWidget()
+        return QRectF(self.mapRectFromScene(QRectF(widget.rect())) if widget else super().boundingRect())
 
     def ticks(self, low: float, high: float, pixels: float) -> list[Tick]:
         """Round values between two positions, with labels of just enough digits to tell them apart."""
@@ -60,7 +66,10 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
         # pyqtgraph makes up to 2.5 times the 2.25·√(size / 300) intervals that it aims at.
         size = 300 * (most / 2.5 / 2.25) ** 2
         spacing, values = super().tickValues(low, high, size)[0]
-        digits = 2 + math.ceil(math.log10(max(abs(low), abs(high)) / spacing))
+        reach = max(abs(low), abs(high))
+        digits = 2 + math.ceil(math.log10(reach / spacing))
+        if digits > 6 and reach < 1e12:  # 1700000200 reads better than 1.7000002e9
+            digits = max(digits, math.ceil(math.log10(reach)) + 1)
         exact = np.round(np.array(values) / spacing) * spacing
         return [(value, _label(value, digits)) for value in exact.tolist()]
 

@@ -3,6 +3,7 @@
 pyqtgraph's own pens are cosmetic, which many SVG viewers cannot draw. These use none, so a figure looks alike in all.
 """
 
+from collections.abc import Iterator
 from functools import cache
 from typing import Any
 
@@ -18,8 +19,11 @@ from bpfit.gui.plot.projection import Projection
 MOST_DOTS = 3000
 """More points than this are drawn as a cloud."""
 _ARROWS = {"up": "t1", "down": "t", "left": "t3", "right": "t2"}
-_DOTS_PER_PATH = 100
-"""SVG viewers give up on very long paths."""
+_DOTS_PER_PATH = 20
+"""Longer paths are slow to fill, and SVG viewers give up on very long ones."""
+_DASHES = (4.0, 3.0)
+_STRAY = 0.03
+"""Roughly how many pixels a line may stray from its points, to be drawn with fewer."""
 _PIECE = 24
 """Qt's rasteriser takes quadratic time over a wide line that doubles back, so it gets pieces of this many points."""
 
@@ -46,7 +50,7 @@ def symbol(shape: Shape) -> QPainterPath:
 def pen(colour: str, width: float = 1, dashed: bool = False) -> QPen:
     stroke = QPen(QColor(colour), width, c=Qt.PenCapStyle.FlatCap, j=Qt.PenJoinStyle.BevelJoin)
     if dashed:
-        stroke.setDashPattern([4, 3])
+        stroke.setDashPattern(_DASHES)
     return stroke
 
 
@@ -57,13 +61,17 @@ class Dots(pg.ScatterPlotItem):  # type: ignore[misc]
 
     def draw(self, series: Series, projection: Projection) -> None:
         inside = projection.contains(series.x, series.y)
-        self.setData(*projection.shares(series.x[inside], series.y[inside]))
-
-    def paint(self, painter: QPainter, option: Any, widget: Any) -> None:
-        if widget:
-            super().paint(painter, option, widget)
+        x, y = projection.shares(series.x[inside], series.y[inside])
+        if len(x) != len(self.data):
+            self.setData(x, y)
             return
-        # In a figure they are shapes and not sprites. Joined into paths, they make a small file, quickly.
+        # The same points have only moved. setData would look up each one's sprite again, which takes most of a frame.
+        self.prepareGeometryChange()
+        self.data["x"], self.data["y"] = x, y
+        self.bounds = [None, None]
+
+    def paint_in_steps(self, painter: QPainter) -> Iterator[None]:
+        """For a figure, as shapes and not sprites. Joined into paths, they make a small file, quickly."""
         shape = QTransform.fromScale(self.look.size, self.look.size).map(symbol(self.look.shape))
         pixels = pg.transformCoordinates(painter.transform(), np.array(self.getData())).T.tolist()
         painter.resetTransform()
@@ -73,6 +81,7 @@ class Dots(pg.ScatterPlotItem):  # type: ignore[misc]
             for x, y in pixels[start : start + _DOTS_PER_PATH]:
                 path.addPath(shape.translated(x, y))
             painter.fillPath(path, QColor(self.look.colour))
+            yield
 
 
 class Cloud(pg.GraphicsObject):  # type: ignore[misc]
@@ -106,13 +115,18 @@ class Cloud(pg.GraphicsObject):  # type: ignore[misc]
         super().viewTransformChanged()
 
     def paint(self, painter: QPainter, option: Any, widget: Any) -> None:
-        image = self._image
-        if not widget:  # an SVG holds it as a PNG, which is made much sooner from one bit a pixel
-            bits = np.packbits(self._marked, axis=1)
-            image = QImage(bits.data, image.width(), image.height(), bits.shape[1], QImage.Format.Format_Mono).copy()
-            image.setColorTable([0, QColor(self.look.colour).rgba()])
-        painter.setTransform(self.sceneTransform().inverted()[0], combine=True)
+        painter.resetTransform()
+        painter.drawImage(self._corner, self._image)
+
+    def paint_in_steps(self, painter: QPainter) -> Iterator[None]:
+        """For a figure. An SVG holds the image as a PNG, which is made much sooner from one bit a pixel."""
+        bits = np.packbits(self._marked, axis=1)
+        height, width = self._marked.shape
+        image = QImage(bits.data, width, height, bits.shape[1], QImage.Format.Format_Mono).copy()
+        image.setColorTable([0, QColor(self.look.colour).rgba()])
+        painter.resetTransform()
         painter.drawImage(self._corner, image)
+        yield
 
 
 def _grown(marks: Any, radius: int) -> Any:
@@ -135,23 +149,55 @@ class Line(pg.PlotCurveItem):  # type: ignore[misc]
     def __init__(self, look: Look) -> None:
         super().__init__(pen=pen(look.colour, look.size, look.shape == "dashes"), connect="finite", antialias=True)
         self.look = look
-        self._pieces: list[QPainterPath] = []
+        self._pieces: list[tuple[QPainterPath, float]] = []
+        """Each with the pixels of line before it, so that dashes carry on from piece to piece."""
 
     def draw(self, series: Series, projection: Projection) -> None:
         x, y = projection.shares(series.x, series.y)
-        y = _cut_off(y, *projection.shown[1])
+        (left, right), (bottom, top) = projection.shown
+        y = _cut_off(y, bottom, top)
+        columns, rows = x * projection.area.width() / (right - left), y * projection.area.height() / (top - bottom)
+        needed = _needed(columns, rows)
+        x, y = x[needed], y[needed]
         self.setData(x, y)
-        # Dashes would start afresh with each piece, and are short anyway.
-        step = _PIECE if self.look.shape == "line" and self.look.size > 1 else max(len(x), 1)
-        pieces = (slice(max(start - 1, 0), start + step + 1) for start in range(0, len(x), step))
-        self._pieces = [pg.arrayToQPath(x[piece], y[piece], connect="finite") for piece in pieces]
+        lengths = np.nan_to_num(np.hypot(np.diff(columns[needed]), np.diff(rows[needed])))
+        before = np.concatenate([[0], np.cumsum(lengths)])
+        step = _PIECE if self.look.size > 1 else max(len(x), 1)
+        self._pieces = []
+        for start in range(0, len(x) - 1, step):
+            piece = slice(start, start + step + 1)
+            self._pieces.append((pg.arrayToQPath(x[piece], y[piece], connect="finite"), before[start]))
 
     def paint(self, painter: QPainter, option: Any, widget: Any) -> None:
-        to_pixels = painter.transform()
+        for _pause in self.paint_in_steps(painter):
+            pass
+
+    def paint_in_steps(self, painter: QPainter) -> Iterator[None]:
+        to_pixels, stroke = painter.transform(), QPen(self.opts["pen"])
         painter.resetTransform()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        for piece in self._pieces:
-            painter.strokePath(to_pixels.map(piece), self.opts["pen"])
+        for piece, before in self._pieces:
+            if self.look.shape == "dashes":
+                stroke.setDashOffset(before / self.look.size % sum(_DASHES))
+            painter.strokePath(to_pixels.map(piece), stroke)
+            yield
+
+
+def _needed(columns: Floats, rows: Floats) -> Any:
+    """Which points of a line to keep: few where it is straight, and all where it turns sharply or breaks.
+
+    An arc of length s that turns by an angle a strays from its chord by s·a/8, so points are spaced evenly in √(s·a).
+    """
+    keep = np.ones(len(columns), bool)
+    if len(columns) > 2:
+        across, up = np.diff(columns), np.diff(rows)
+        lengths = np.hypot(across, up)
+        turns = np.abs(np.diff(np.arctan2(up, across)))
+        bends = np.sqrt(turns * (lengths[:-1] + lengths[1:]) / 2 / (8 * _STRAY))
+        # The least bend keeps long straight runs from hiding a slight corner at their end.
+        bends = np.clip(np.nan_to_num(bends, nan=1), 1 / 16, 1)
+        keep[1:-1] = np.diff(np.floor(np.cumsum(bends)), prepend=0) > 0
+    return keep
 
 
 def _cut_off(heights: Floats, low: float, high: float) -> Floats:

@@ -10,6 +10,7 @@ from PySide6.QtGui import QColor, QImage, QPaintDevice, QPainter, QPicture
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QStyleOptionGraphicsItem
 
+from bpfit.gui.plot.items import Cloud, Dots, Line
 from bpfit.gui.plot.plot import ACTUAL_SIZE, Plot
 
 _ANY_OVERLAP = Qt.ItemSelectionMode.IntersectsItemBoundingRect
@@ -29,7 +30,10 @@ def _paint(plot: Plot, device: QPaintDevice) -> Iterator[None]:
                 painter.save()
                 painter.setRenderHint(QPainter.RenderHint.Antialiasing)
                 painter.setTransform(item.sceneTransform())
-                item.paint(painter, option, None)
+                if isinstance(item, Dots | Cloud | Line):
+                    yield from item.paint_in_steps(painter)
+                else:
+                    item.paint(painter, option, None)
                 painter.restore()
 
 

@@ -188,11 +188,12 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         width = max(self.width() - margins.left() - margins.right(), 10)
         height = max(self.height() - margins.top() - margins.bottom(), 10)
         area = QRectF(round(margins.left()), round(margins.top()), round(width), round(height))
-        self.box.setGeometry(area)
-        self.y_axis.setWidth(area.left())
-        self.y_axis.setGeometry(QRectF(0, area.top(), area.left(), area.height()))
-        self.x_axis.setHeight(self.line_height + 4)
-        self.x_axis.setGeometry(QRectF(area.left(), area.bottom(), area.width(), self.line_height + 4))
+        if area != self.box.geometry():  # the axes would work out their ticks again
+            self.box.setGeometry(area)
+            self.y_axis.setWidth(area.left())
+            self.y_axis.setGeometry(QRectF(0, area.top(), area.left(), area.height()))
+            self.x_axis.setHeight(self.line_height + 4)
+            self.x_axis.setGeometry(QRectF(area.left(), area.bottom(), area.width(), self.line_height + 4))
         if not self.moved:
             x_range, y_range = self.home_range(area)
             self.box.setRange(xRange=x_range, yRange=y_range, padding=0)

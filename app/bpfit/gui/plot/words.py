@@ -37,7 +37,7 @@ class Caption(QGraphicsSimpleTextItem):
 def legend(entries: Sequence[tuple[str, Look]], font: QFont, colour: str, room: float) -> pg.LegendItem:
     """In as few rows as fit that width."""
     names = [_fitted(name, font, min(room - 3 * _SAMPLE, 25 * font.pixelSize())) for name, _look in entries]
-    widths = [QFontMetrics(font).horizontalAdvance(name) + _SAMPLE + 4 * _GAP for name in names]
+    widths = [QFontMetrics(font).horizontalAdvance(name) + _SAMPLE + 5 * _GAP for name in names]
     columns = len(entries)
     while columns > 1 and sum(max(widths[first::columns]) for first in range(columns)) > room:
         columns -= 1
@@ -50,7 +50,6 @@ def legend(entries: Sequence[tuple[str, Look]], font: QFont, colour: str, room: 
         sample = Line(look) if look.is_line else Dots(Look(look.colour, look.shape, min(look.size, _LARGEST_SAMPLE)))
         item.addItem(sample, f"<span style='white-space: pre'>{html.escape(name)}</span>")
     for (_sample, label), width in zip(item.items, widths, strict=True):
-        label.item.document().setDocumentMargin(2)
         label.item.setFont(font)
         label.setText(label.text)  # which measures it again
         label.setMinimumWidth(width - _SAMPLE)

@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable, Iterator
+from time import perf_counter
 from typing import Any
 
 from PySide6.QtCore import QObject, QThread, QTimer, Signal
@@ -10,6 +11,7 @@ from bpfit.core.errors import Cancelled
 
 Progress = Callable[[float], None]
 """Takes the share done, and raises Cancelled once the task is."""
+_STEP = 0.004
 
 
 class Task(QThread):
@@ -41,10 +43,12 @@ class Task(QThread):
             self.progressed.emit(share)
 
     def take_step(self) -> None:
-        """After the last one, the thread starts."""
+        """Or several, if they are quick. After the last one, the thread starts."""
+        deadline = perf_counter() + _STEP
         try:
             for _pause in self.steps or ():
-                return
+                if perf_counter() > deadline:
+                    return
         except Exception as error:
             self.error = error
         self.steps = None
@@ -85,7 +89,7 @@ class Tasks(QObject):
     ) -> Task:
         """Run `work` on a thread of its own, and `then` with its result on this one.
 
-        Any `steps` come first. They are taken on this thread, with a turn of the event loop after each.
+        Any `steps` come first. They are taken on this thread, between turns of the event loop.
         """
         task = Task(title, work, then, stoppable)
         if not stoppable:  # writes go in order, so that an older one never lands last
