@@ -1,5 +1,6 @@
 import numpy as np
-from PySide6.QtCore import QPoint, Qt
+import pytest
+from PySide6.QtCore import QPoint, QRectF, Qt
 from PySide6.QtWidgets import QApplication
 
 from bpfit.files.examples import EXAMPLES
@@ -113,3 +114,32 @@ def test_presentation_mode_enlarges_text_and_points_and_returns(user):
     assert (sizes() > usual).all()
     user.do("presentation")
     assert sizes()[0] == usual[0]
+
+
+@pytest.mark.parametrize("hidden", [(12,), (3, 12, 4, 5, 3, 3)])
+def test_the_numbers_of_a_step_cover_no_neuron_and_no_other_number(user, hidden):
+    user.experiment.change(hidden=hidden, epochs=2)
+    user.do("one_step")
+    page = user.window.inspector.pages[1]
+    diagram = page.diagram
+    user.wait(lambda: diagram.height() >= diagram.minimumHeight())
+    for _ in range(len(hidden) + 2):
+        neurons = [box for layer in diagram.boxes() for box in layer.values()]
+        numbers = list(diagram.value_boxes().values())
+        assert numbers and all(QRectF(diagram.rect()).contains(box) for box in numbers + neurons)
+        assert not any(box.adjusted(0.1, 0, -0.1, 0).intersects(neuron) for box in numbers for neuron in neurons)
+        assert all(np.diff([box.center().y() for box in numbers]) > 0.9 * diagram.fontMetrics().height())
+        page.walk(1)
+
+
+def test_the_table_of_pins_is_never_cut_off(user):
+    user.do("compare")
+    grid = user.window.inspector.pages[2].pinned.grid
+    for change in ({}, {"hidden": (10, 10, 10)}, {"activation": "z*sigmoid(2z)", "momentum": 0.5, "seed": 12345}):
+        user.experiment.change(epochs=3, **change)
+        user.do("pin")
+        user.wait(lambda: grid.height() == grid.maximumHeight())
+        assert grid.horizontalHeader().length() <= grid.viewport().width()
+        assert grid.verticalHeader().length() <= grid.viewport().height()
+    assert not grid.isColumnHidden(2) and "Momentum 0.5" in grid.item(2, 1).text()
+    assert "epoch 3" in grid.item(2, 0).toolTip()

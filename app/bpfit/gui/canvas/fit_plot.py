@@ -111,19 +111,22 @@ class FitPlot(Plot):
         if self.home != CLASSIC:
             return super().home_range(area)
         # Half a pixel on, so that the origin is in the middle of pixel (500, 400).
-        middle_x, middle_y = self.width() // 2 + 0.5, self.height() // 2 + 0.5
-        left, right = area.left() - middle_x, area.right() - middle_x
-        bottom, top = middle_y - area.bottom(), middle_y - area.top()
-        # It shrinks where the margins would hide data, as under a long legend.
+        column, row = self.width() // 2 + 0.5, self.height() // 2 + 0.5
         scale = self._share_of_actual_size()
         if len(self.points.data) and self.points.data.is_curve:
-            (low_x, high_x), (low_y, high_y) = self.points.bounds
-            reaches = np.minimum([-75 * low_x, 75 * high_x, -200 * low_y, 200 * high_y], [500, 500, 400, 400])
-            for room, reach in zip((-left, right, -bottom, top), reaches.tolist(), strict=True):
-                if reach > 0:
-                    scale = min(scale, max((room - self._size(4)) / reach, 0.3 * scale))
+            # Where the margins would hide data, as under a long legend, the picture shifts and if need be shrinks.
+            x_bounds, y_bounds = self.points.bounds
+            left, right = np.clip(75 * x_bounds, -500, 500).tolist()
+            bottom, top = np.clip(200 * y_bounds, -400, 400).tolist()
+            edge = self._size(4)
+            room = area.adjusted(edge, edge, -edge, -edge)
+            fitting = min(room.width() / max(right - left, 1), room.height() / max(top - bottom, 1))
+            scale = min(scale, max(fitting, 0.01))
+            column = min(max(column, room.left() - scale * left), room.right() - scale * right)
+            row = min(max(row, room.top() + scale * top), room.bottom() + scale * bottom)
         width, height = scale * ACTUAL_SIZE.width(), scale * ACTUAL_SIZE.height()
-        return (0.5 + left / width, 0.5 + right / width), (0.5 + bottom / height, 0.5 + top / height)
+        x_range = 0.5 + (area.left() - column) / width, 0.5 + (area.right() - column) / width
+        return x_range, (0.5 + (row - area.bottom()) / height, 0.5 + (row - area.top()) / height)
 
     def _draw_origin_lines(self) -> None:
         projection, area = self.projection, self.projection.area
@@ -149,6 +152,9 @@ class FitPlot(Plot):
         self._draw_origin_lines()
         self._shade_beyond_the_data()
         if not data.is_curve:
+            for layer in (self.data_layer, self.pin_layer, self.fit_layer):
+                layer.show([])
+            self._drawn.clear()
             return
         # Far from the data a network may overflow. Such values are simply not drawn.
         with np.errstate(all="ignore"):

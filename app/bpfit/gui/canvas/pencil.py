@@ -3,7 +3,7 @@
 import math
 
 import numpy as np
-from PySide6.QtCore import QObject, QPointF, Qt, Signal
+from PySide6.QtCore import QObject, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QMouseEvent
 
 from bpfit.core.arrays import Floats
@@ -71,7 +71,9 @@ class Pencil(QObject):
     def drag(self, event: QMouseEvent, projection: Projection) -> None:
         if self._held is not None and self._held < len(self._experiment.data):
             x, y = (values.copy() for values in self._points())
-            x[self._held], y[self._held] = _values([event.position() + self._offset], projection)[0]
+            x[self._held], y[self._held] = _values(
+                [_within(projection.area, event.position() + self._offset)], projection
+            )[0]
             self._experiment.edit_points(x, y, self._stroke)
             return
         # Evenly along the way, however fast the hand moves.
@@ -83,8 +85,8 @@ class Pencil(QObject):
         self._last = places[-1]
         if self._erases(event):
             self._erase(places, projection)
-        else:
-            self._add(places, projection)
+        elif inside := [place for place in places if projection.area.contains(place)]:
+            self._add(inside, projection)
 
     def _add(self, places: list[QPointF], projection: Projection) -> None:
         (x, y), new = self._points(), _values(places, projection)
@@ -95,6 +97,13 @@ class Pencil(QObject):
         if not kept.all():
             x, y = self._points()
             self._experiment.edit_points(x[kept], y[kept], self._stroke)
+
+
+def _within(area: QRectF, place: QPointF) -> QPointF:
+    """A point that is dragged too far stays in sight, at the edge."""
+    return QPointF(
+        np.clip(place.x(), area.left() + 1, area.right() - 1), np.clip(place.y(), area.top() + 1, area.bottom() - 1)
+    )
 
 
 def _values(places: list[QPointF], projection: Projection) -> Floats:

@@ -1,4 +1,4 @@
-"""What a picture of a fit shows, in the data's own units: points by their role, curves, and the view that suits."""
+"""The points of a picture by their role, the view that suits them, and the fit's curve through them."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,9 +10,6 @@ from bpfit.core.data import Data
 from bpfit.core.fit import Fit
 from bpfit.core.rows import Role, Rows
 from bpfit.gui.plot.spans import CLASSIC, Span, View
-
-_CLASSIC_REACH = 2 * np.pi + 1e-9, 1.75
-"""Data within this distance of the origin stays clear of the classic view's margins."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +49,7 @@ class Points:
         if not len(self.data) or not self.data.is_curve:
             return CLASSIC
         (left, right), (bottom, top) = self.bounds
-        within_reach = max(-left, right) < _CLASSIC_REACH[0] and max(-bottom, top) < _CLASSIC_REACH[1]
+        within_reach = max(-left, right) < CLASSIC.x.high and max(-bottom, top) < CLASSIC.y.high
         fills_it = right - left > 8 and top - bottom > 1
         if within_reach and fills_it and not (log_x or log_y):
             return CLASSIC

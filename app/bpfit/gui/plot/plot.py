@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 import pyqtgraph as pg
-from PySide6.QtCore import QMarginsF, QRectF, QSize, Qt, Signal
+from PySide6.QtCore import QMarginsF, QRectF, QSize, QSizeF, Qt, Signal
 from PySide6.QtGui import QFont, QFontMetrics, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QGraphicsScene, QGraphicsView
 
@@ -76,6 +76,7 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         self.home = View(Span(0, 1), Span(0, 1))
         self.moved = False
         """Whether it has been zoomed or panned away from home."""
+        self._homed_in = QRectF()
         self._stale = True
         self._projection: Projection | None = None
         self.box.sigRangeChangedManually.connect(self._follow_hand)
@@ -113,6 +114,7 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         """The same from within `draw`, for a plot whose view follows what it shows."""
         restyled = home.classic != self.home.classic
         self.home, self.moved = home, False
+        self._homed_in = QRectF()
         self.x_axis.span, self.y_axis.span = home.x, home.y
         self.x_axis.picture = self.y_axis.picture = None  # their range may be the same, but not its meaning
         if restyled:
@@ -162,7 +164,7 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         return 0
 
     def home_range(self, area: QRectF) -> tuple[Range, Range]:
-        """The shares at the edges of the view box while at home."""
+        """The shares at the edges of the view box while at home. It is asked again only when the area changes."""
         return (0, 1), (0, 1)
 
     # Layout and painting
@@ -194,7 +196,8 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
             self.y_axis.setGeometry(QRectF(0, area.top(), area.left(), area.height()))
             self.x_axis.setHeight(self.line_height + 4)
             self.x_axis.setGeometry(QRectF(area.left(), area.bottom(), area.width(), self.line_height + 4))
-        if not self.moved:
+        if not self.moved and area != self._homed_in:
+            self._homed_in = area
             x_range, y_range = self.home_range(area)
             self.box.setRange(xRange=x_range, yRange=y_range, padding=0)
         if self.legend:
@@ -202,7 +205,7 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
 
     def _update_legend(self) -> None:
         entries = self.legend_entries()
-        key = entries, self.text_font, self.colours, self.width()
+        key = entries, self.text_font, self.colours, self.size()
         if key == self._legend_for:
             return
         self._legend_for = key
@@ -210,7 +213,8 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
             self.removeItem(self.legend)
         self.legend = None
         if entries:
-            self.legend = words.legend(entries, self.text_font, self.colours.labels, self.width() - 16)
+            room = QSizeF(self.width() - 16, self.height() / 6)
+            self.legend = words.legend(entries, self.text_font, self.colours.labels, room)
             self.addItem(self.legend)
 
     def header(self) -> QRectF:

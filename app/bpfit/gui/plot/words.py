@@ -1,10 +1,11 @@
 """A plot's captions and legend. Names come from users' files, so they are never taken for markup."""
 
 import html
+import math
 from collections.abc import Sequence
 
 import pyqtgraph as pg
-from PySide6.QtCore import QRectF, Qt
+from PySide6.QtCore import QRectF, QSizeF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetrics
 from PySide6.QtWidgets import QGraphicsSimpleTextItem
 
@@ -15,6 +16,7 @@ _Align = Qt.AlignmentFlag
 _SAMPLE, _GAP = 20, 4
 """The width of pyqtgraph's sample of an item, and the space on each side of a label."""
 _LARGEST_SAMPLE = 14
+_SMALLEST_TEXT = 11
 
 
 def _fitted(text: str, font: QFont, room: float) -> str:
@@ -34,13 +36,26 @@ class Caption(QGraphicsSimpleTextItem):
         self.setPos(round(box.left() + indent), round(box.center().y() - self.boundingRect().height() / 2))
 
 
-def legend(entries: Sequence[tuple[str, Look]], font: QFont, colour: str, room: float) -> pg.LegendItem:
-    """In as few rows as fit that width."""
-    names = [_fitted(name, font, min(room - 3 * _SAMPLE, 25 * font.pixelSize())) for name, _look in entries]
-    widths = [QFontMetrics(font).horizontalAdvance(name) + _SAMPLE + 5 * _GAP for name in names]
-    columns = len(entries)
+def _columns(widths: list[int], room: float) -> int:
+    """As many as fit that width."""
+    columns = len(widths)
     while columns > 1 and sum(max(widths[first::columns]) for first in range(columns)) > room:
         columns -= 1
+    return columns
+
+
+def legend(entries: Sequence[tuple[str, Look]], font: QFont, colour: str, room: QSizeF) -> pg.LegendItem:
+    """In as few rows as fit the width, and in smaller text if those would take more than the height."""
+    font = QFont(font)
+    while True:
+        metrics = QFontMetrics(font)
+        names = [_fitted(name, font, min(room.width() - 3 * _SAMPLE, 25 * font.pixelSize())) for name, _look in entries]
+        widths = [metrics.horizontalAdvance(name) + _SAMPLE + 5 * _GAP for name in names]
+        columns = _columns(widths, room.width())
+        height = math.ceil(len(entries) / columns) * (metrics.height() + 2 * _GAP)
+        if height <= room.height() or font.pixelSize() <= _SMALLEST_TEXT:
+            break
+        font.setPixelSize(font.pixelSize() - 1)
     item = pg.LegendItem(
         horSpacing=0, frame=False, labelTextColor=colour, labelTextSize=f"{font.pixelSize()}px", colCount=columns
     )
