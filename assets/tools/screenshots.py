@@ -14,7 +14,10 @@ from bpfit.resources import ASSETS
 def shoot(application: Application, name: str, *steps: str | Callable[[], object]) -> None:
     """Each step is a command's name or a function."""
     for step in steps:
-        application.window.commands[step].trigger() if isinstance(step, str) else step()
+        if isinstance(step, str):
+            application.window.commands[step].trigger()
+        else:
+            step()
         loop = QEventLoop()
         while True:
             QTimer.singleShot(200, loop.quit)
@@ -34,7 +37,18 @@ def main() -> None:
     pinning = "finish", lambda: experiment.change(hidden=3), "pin", "defaults", "pin"
     shoot(app, "compare", *pinning, "compare", window.inspector.pages[2].toggle)
     shoot(app, "thermistor", "inspector", "unpin", "example_thermistor", "finish", "residuals", window.note.hide)
-    shoot(app, "chinese", "residuals", "language_zh_CN", "example_overfitting", "finish", "network")
+    shoot(
+        app,
+        "presentation",
+        "residuals",
+        "formula",
+        "defaults",
+        window.canvas.setFocus,
+        "presentation",
+        "light",
+        lambda: experiment.seek(30),
+    )
+    shoot(app, "chinese", "presentation", "light", "language_zh_CN", "example_overfitting", "finish", "network")
     app.window.close()
 
 

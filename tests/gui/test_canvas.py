@@ -99,6 +99,15 @@ def test_dragging_pans_and_a_double_click_returns(user):
     assert canvas.view == CLASSIC
 
 
+def test_the_wheel_over_an_axis_zooms_that_axis_alone(user):
+    canvas = user.window.canvas
+    for axis, zoomed in ((canvas.x_axis, [True, False]), (canvas.y_axis, [False, True])):
+        user.do("home")
+        before = np.ptp(canvas.projection.shown, axis=1)
+        user.zoom(axis.geometry().center().toTuple(), 2)
+        assert (np.ptp(canvas.projection.shown, axis=1) < 0.9 * before).tolist() == zoomed
+
+
 def test_a_peak_narrower_than_a_pixel_shows_at_its_height(user):
     fit = show(user, Data.of(x := np.linspace(0, 1, 21), x), hidden=2, scaling="none")
     weights = np.array([1e6, 1e6, 0.31230e6, 0.31235e6, 0.9, -0.9, -0.05])

@@ -1,5 +1,7 @@
 import csv
 import shutil
+import subprocess
+import sys
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -241,3 +243,33 @@ def test_exported_weights_open_with_the_data_beside_them(launch, tmp_path, log_x
     fit = user.settle()
     assert np.allclose(fit.data.x, x) and np.allclose(fit.predict(x), model.predict(x))
     assert not user.experiment.unsaved.newest_first()
+
+
+def test_a_fit_opened_at_launch_shows_in_every_view_without_numba(user, tmp_path):
+    saved.save(user.experiment.fit, path := tmp_path / "mine.bpfit")
+    script = """
+import pathlib, sys
+sys.modules["numba"] = None
+from PySide6.QtCore import QSettings
+from bpfit.gui.startup.application import Application
+path = pathlib.Path(sys.argv[1])
+QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(path.parent))
+application = Application(path)
+window = application.window
+window.experiment.playback.shown.connect(lambda: window.experiment.fit and application.exit())
+application.exec()
+for command in ("residuals", "network", "one_step"):
+    window.commands[command].trigger()
+    window.grab()
+window.worker.stop()
+print(window.canvas.fit.epoch, len(window.canvas.overlay_layer.items), window.status.text)
+"""
+    printed = subprocess.check_output([sys.executable, "-c", script, path], text=True, timeout=60)
+    assert printed.strip() == f"520 2 Opened {path}"
+
+
+def test_a_launch_with_a_damaged_fit_says_so_and_learns_the_sine(launch, tmp_path):
+    (path := tmp_path / "bad.bpfit").write_text("{")
+    user = launch(path)
+    user.wait(lambda: user.experiment.fit)
+    assert "damaged" in user.window.status.text and user.experiment.data.recipe

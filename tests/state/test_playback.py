@@ -84,11 +84,11 @@ def test_a_failure_stops_play_and_is_passed_on(bench, monkeypatch):
     assert [type(error) for error in errors] == [MemoryError] and not bench.playback.running
 
 
-def test_a_stored_fit_shows_without_qt_or_the_trainer(bench, tmp_path):
+def test_a_stored_fit_shows_without_qt_or_numba(bench, tmp_path):
     saved.save(bench.experiment.fit, path := tmp_path / "a.bpfit")
     script = """
 import pathlib, sys
-sys.modules["PySide6"] = sys.modules["bpfit.core.training.run"] = None
+sys.modules["PySide6"] = sys.modules["numba"] = None
 from bpfit.files import saved
 from bpfit.state.experiment import Experiment
 from bpfit.state.trainer import Trainer

@@ -52,16 +52,16 @@ def _read_rows(path: Path) -> list[Floats]:
             raise InputError(
                 problem.format(name=path.name, line=number, text=line.split()[np.isnan(values).argmax()][:30])
             )
-        rows += [values] if len(values) else []
+        if len(values):
+            rows.append(values)
     return rows
 
 
 def read_matrices(folder: Path) -> list[Floats]:
     weights, thresholds = _read_rows(folder / WEIGHTS), _read_rows(folder / BIAS)
     widths = [len(row) for row in thresholds]
-    if len(widths) < 2 or [len(row) for row in weights] != [
-        above for below, above in pairwise(widths) for _row in range(below)
-    ]:
+    expected_lengths = [above for below, above in pairwise(widths) for _row in range(below)]
+    if len(widths) < 2 or [len(row) for row in weights] != expected_lengths:
         problem = _("weights.txt does not match bias.txt, which describes a {network} network")
         raise InputError(problem.format(network="-".join(map(str, widths[:12])) or "0"))
     lines = iter(weights)

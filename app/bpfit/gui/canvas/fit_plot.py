@@ -19,6 +19,7 @@ from bpfit.i18n import N_, _
 from bpfit.state.pins import Pin
 
 _NAMES = {Role.TRAINING: N_("Training points"), Role.HELD_OUT: N_("Held-out points"), Role.LEFT_OUT: N_("Outliers")}
+_RED_POINT = 5
 _CLASSIC_MARGIN = 24
 """The original's first point is at column 29, and the y labels must end before it."""
 _CLASSIC_LABEL = "−0.5"
@@ -54,7 +55,12 @@ class FitPlot(Plot):
 
     def look_of(self, role: Role) -> Look:
         count = len(self.points.data)
-        diameter = 8 if count <= 200 or self._is_dotted else 6 if count <= MOST_DOTS else 5
+        if self._is_dotted:
+            diameter = _RED_POINT + 4
+        elif count <= 200:
+            diameter = 8
+        else:
+            diameter = 6 if count <= MOST_DOTS else 5
         if role is Role.TRAINING:
             return Look(self.colours.training, "dot", self._size(diameter))
         if role is Role.LEFT_OUT:
@@ -63,7 +69,7 @@ class FitPlot(Plot):
 
     def _prediction_look(self) -> Look:
         if self._is_dotted:
-            return Look(self.colours.prediction, "dot", self._size(4))
+            return Look(self.colours.prediction, "dot", self._size(_RED_POINT))
         return Look(self.colours.curve, "line", 2 * self.magnify)
 
     def _pin_look(self, pin: Pin) -> Look:
@@ -116,9 +122,11 @@ class FitPlot(Plot):
         if len(self.points.data) and self.points.data.is_curve:
             # Where the margins would hide data, as under a long legend, the picture shifts and if need be shrinks.
             x_bounds, y_bounds = self.points.bounds
+            if recipe := self.points.data.recipe:  # its red points may go further than its yellow ones
+                x_bounds = np.array([x_bounds[0], max(x_bounds[1], recipe.grid(recipe.predictions)[-1])])
             left, right = np.clip(75 * x_bounds, -500, 500).tolist()
             bottom, top = np.clip(200 * y_bounds, -400, 400).tolist()
-            edge = self._size(4)
+            edge = self.look_of(Role.TRAINING).size / 2
             room = area.adjusted(edge, edge, -edge, -edge)
             fitting = min(room.width() / max(right - left, 1), room.height() / max(top - bottom, 1))
             scale = min(scale, max(fitting, 0.01))

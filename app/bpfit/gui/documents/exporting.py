@@ -97,9 +97,15 @@ class Exporter(QObject):
     def copy(self) -> None:
         canvas = self._canvas
         figure = figures.fit_figure(canvas.points, canvas.fit, canvas.pins, canvas.view, canvas.colours)
-        QApplication.clipboard().setImage(pictures.image(figure))
-        figure.deleteLater()
-        self._status.say(_("Copied the picture."))
+        image = pictures.blank()
+
+        def finish(_nothing: None) -> None:
+            figure.deleteLater()
+            QApplication.clipboard().setImage(image)
+            self._status.say(_("Copied the picture."))
+
+        steps = pictures.paint(figure, image)
+        self._tasks.start(_("Exporting…"), lambda _progress: None, finish, stoppable=False, steps=steps)
 
     def choose_folder(self) -> None:
         current = preferences.export_folder()

@@ -158,7 +158,11 @@ class Documents(QObject):
         answers = _Answer.Save | _Answer.Discard | _Answer.Cancel
         box = QMessageBox(QMessageBox.Icon.Question, "BPFit", text, answers, self._window)
         if others:
-            box.setInformativeText(_("These are on the canvas now. Other unsaved sets: {count}.").format(count=others))
+            box.setInformativeText(
+                _("They are on the canvas now. After them, {count} more set(s) will be asked about.").format(
+                    count=others
+                )
+            )
             box.addButton(_Answer.NoToAll).setText(_("Discard all"))
         box.setEscapeButton(_Answer.Cancel)
         answer = box.exec()

@@ -1,7 +1,6 @@
 """The One step tab: a walk through one BP update, on a point of the user's choice."""
 
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pyqtgraph as pg
@@ -9,6 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QSlider, QTextEdit
 
 from bpfit.core.explain import walkthrough
+from bpfit.core.explain.step import Step, take_step
 from bpfit.core.explain.walkthrough import DELTA, FORWARD, GRADIENT, UPDATE, Stage, number
 from bpfit.core.scores import rms
 from bpfit.gui.canvas.points import curve
@@ -22,11 +22,8 @@ from bpfit.gui.toolkit.widgets import button, column, describe, label, row
 from bpfit.i18n import _
 from bpfit.state.experiment import Experiment
 
-if TYPE_CHECKING:
-    from bpfit.core.explain.step import Step
 
-
-def _emphasis(step: "Step", stage: Stage) -> Emphasis:
+def _emphasis(step: Step, stage: Stage) -> Emphasis:
     layer, network = stage.layer, step.fit.network
     values = step.deltas[layer] if stage.kind >= DELTA else step.outputs[layer]
     # A δ comes back along the edges to the next layer; the other stages use those into this one.
@@ -102,8 +99,6 @@ class StepPage(Page):
             self.diagram.show_fit(None)
             self.working.clear()
             return
-        from bpfit.core.explain.step import take_step  # by now the worker has loaded numba
-
         rows = fit.rows.training
         if self.point.maximum() != len(rows) - 1:
             self.point.blockSignals(True)
@@ -121,7 +116,7 @@ class StepPage(Page):
         self._show_gradient_sizes(step)
         self._show_stage()
 
-    def _show_gradient_sizes(self, step: "Step") -> None:
+    def _show_gradient_sizes(self, step: Step) -> None:
         by_layer = [rms(matrix) for matrix in step.fit.network.matrices(step.gradient)]
         sizes = np.log10(np.clip(np.nan_to_num(by_layer), 1e-30, 1e30))
         floor = np.floor(sizes.min()) - 1

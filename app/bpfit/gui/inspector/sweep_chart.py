@@ -16,7 +16,7 @@ from bpfit.gui.plot.plot import Layer, Plot
 from bpfit.gui.plot.spans import Span, View
 from bpfit.gui.plot.words import Caption
 from bpfit.gui.toolkit import theme
-from bpfit.gui.toolkit.widgets import describe
+from bpfit.gui.toolkit.widgets import describe, tooltip
 from bpfit.i18n import _
 
 _Align, _Key = Qt.AlignmentFlag, Qt.Key
@@ -101,7 +101,9 @@ class SweepChart(Plot):
         rows = next((_(score.rows) for cell in sweep.cells for score in cell.scores), "")
         title = _("Median {rows} RMSE of {count} seed(s)").format(rows=rows, count=sweep.seeds)
         line = self.header().translated(0, -self.line_height)
-        self._title.write(f"{sweep.data.title[:24]}: {title}", line, _Align.AlignLeft, self.text_font, colour)
+        # With several outputs, all runs are compared by one.
+        subject = sweep.data.y_names[sweep.output] if len(sweep.data.y_names) > 1 else sweep.data.title
+        self._title.write(f"{subject[:24]}: {title}", line, _Align.AlignLeft, self.text_font, colour)
         for cell in sweep.cells:
             tile, (across, *up) = self.tile(cell), cell.place
             if not any(up):
@@ -187,12 +189,25 @@ class SweepView(SweepChart):
         self.refresh()
         self.chosen.emit(sweep.cells[self._selected])
 
+    def _index_under(self, event: QMouseEvent) -> int | None:
+        area, place = self.projection.area, event.position()
+        if not self.sweep or not area.contains(place):
+            return None
+        counts = [len(labels) for labels in self.sweep.labels]
+        shares = (place.x() - area.left()) / area.width(), (area.bottom() - place.y()) / area.height()
+        cell = [int(share * count) for share, count in zip(shares, counts, strict=False)]
+        return int(np.ravel_multi_index(cell, counts, mode="clip"))
+
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        if sweep := self.sweep:
-            for index, cell in enumerate(sweep.cells):
-                if self.tile(cell).contains(event.position()):
-                    self._choose(sweep, index)
-                    return
+        index = self._index_under(event)
+        if self.sweep and index is not None:
+            self._choose(self.sweep, index)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        """A cell whose runs depart from the panel's settings says how."""
+        index = self._index_under(event)
+        note = self.sweep.cells[index].note if self.sweep and index is not None else ""
+        self.setToolTip(tooltip(note or self.accessibleDescription()))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         sweep = self.sweep

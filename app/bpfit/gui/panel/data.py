@@ -15,6 +15,8 @@ from bpfit.gui.toolkit.widgets import after_click, boxed, button, column, label,
 from bpfit.i18n import _
 from bpfit.state.experiment import Experiment
 
+_ENDS = ("start", "stop")
+
 
 class DataEditor(QWidget):
     finished = Signal()
@@ -64,8 +66,11 @@ class DataEditor(QWidget):
 
     def _commit(self, name: str, value: Any, _gesture: object) -> None:
         # Both ends count as they stand, so that a range can move past itself one end at a time.
-        ends = {end: self.fields[end].entry.text() for end in ("start", "stop") if name in ("start", "stop")}
-        if (recipe := self._recipe.changed(**(ends | {name: value}))) != self._experiment.data.recipe:
+        values = {name: value}
+        if name in _ENDS:
+            values = {end: self.fields[end].entry.text() for end in _ENDS} | values
+        recipe = self._recipe.changed(**values)
+        if recipe != self._experiment.data.recipe:
             self._experiment.load(recipe.data())
 
     def use_formula(self) -> None:

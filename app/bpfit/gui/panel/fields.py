@@ -46,7 +46,8 @@ class Field(QWidget):
             self._commit(value, gesture)
         except InputError as error:
             self.complain(error.problem)
-            if error.position is not None and (entry := self.findChild(Entry)):
+            entry = self.findChild(Entry)
+            if entry and error.position is not None:
                 entry.setCursorPosition(error.position)
             return False
         self.complain("")
@@ -65,7 +66,7 @@ class Field(QWidget):
         if value != self._value or why_unused or stale:
             self._value = value
             self.revert()
-        if bool(why_unused) == self.isEnabled() or why_unused:
+        if why_unused or not self.isEnabled():
             self.setEnabled(not why_unused)
             for widget in (self, *self._editors):
                 widget.setToolTip(tooltip(why_unused or _(self.option.help)))

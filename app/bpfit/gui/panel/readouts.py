@@ -47,10 +47,8 @@ class Readouts(QWidget):
                 several = len(self._experiment.data.y_names) > 1
                 count = score.output if several else f"{score.count:,}"
                 sampled = score.count < score.out_of
-                texts = [
-                    _("{count} sampled").format(count=count) if sampled else f"{count} {_(score.rows)}",
-                    *score.figures(),
-                ]
+                points = _("{count} sampled").format(count=count) if sampled else f"{count} {_(score.rows)}"
+                texts = [points, *score.figures()]
                 exact = _("Against the formula without noise, at the prediction points")
                 name.setToolTip(tooltip(exact if score.rows == FORMULA else score.describe_rows()))
             for cell, text in zip((name, *figures), texts, strict=True):

@@ -5,8 +5,12 @@ from PySide6.QtWidgets import QLayout, QWidget
 from bpfit.gui.toolkit.widgets import Item, boxed, button, column, label, row
 
 
+def _heading_row(heading: QWidget, beside: Item) -> QLayout:
+    return row(heading, None, beside) if beside else row(heading, None)
+
+
 def section(title: str, *body: Item, beside: Item = None) -> QLayout:
-    return column(row(label(title, "heading"), None, *([beside] if beside else [])), *body)
+    return column(_heading_row(label(title, "heading"), beside), *body)
 
 
 class Fold(QWidget):
@@ -16,7 +20,7 @@ class Fold(QWidget):
         super().__init__()
         self._title, self.body = title, boxed(column(*body))
         self.heading = button(title, lambda: self.set_open(self.body.isHidden()), help, "heading")
-        self.setLayout(column(row(self.heading, None, *([beside] if beside else [])), self.body))
+        self.setLayout(column(_heading_row(self.heading, beside), self.body))
         self.set_open(False)
 
     def set_open(self, is_open: bool) -> None:

@@ -39,7 +39,7 @@ class SettingsEditor(QWidget):
         self.more = Fold(_("More"), _("Show or hide the rarer settings"), *rest.values(), beside=self._changed)
         self._buttons = boxed(row(self.auto, self.seed))
         training_section = section(_("Training"), *training, self._buttons, beside=self.defaults)
-        self.setLayout(column(network, training_section, self.more, spacing=14))
+        self.setLayout(column(network, training_section, self.more, None, spacing=14))
         experiment.changed.connect(self._refresh)
         experiment.playback.shown.connect(self._refresh_rate)
         self._refresh()

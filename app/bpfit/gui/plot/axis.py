@@ -6,7 +6,7 @@ import re
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QRectF
-from PySide6.QtGui import QFont, QFontMetrics
+from PySide6.QtGui import QFont, QFontMetrics, QPainterPath
 
 from bpfit.gui.plot.spans import Span
 
@@ -23,7 +23,7 @@ def _decade_ticks(shown: Span, most: float) -> list[Tick]:
     decades = shown.high - shown.low
     powers = np.arange(max(math.floor(shown.low), -300), min(math.ceil(shown.high), 300) + 1.0)
     powers = powers[powers % math.ceil(decades / max(most, 1)) == 0]
-    values = np.outer(10**powers, (1, 2, 5) if 3 * decades <= most else (1,)).ravel()
+    values = np.outer(10**powers, (1, 2, 5) if 3 * decades <= most or decades < 2 else (1,)).ravel()
     return [(value, _label(value)) for value in values if 0 <= shown.share(value) <= 1]
 
 
@@ -46,6 +46,12 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
         widget = self.getViewWidget()
         return QRectF(self.mapRectFromScene(QRectF(widget.rect())) if widget else super().boundingRect())
 
+    def shape(self) -> QPainterPath:
+        """Where the wheel zooms this axis alone."""
+        path = QPainterPath()
+        path.addRect(self.rect())
+        return path
+
     def ticks(self, low: float, high: float, pixels: float) -> list[Tick]:
         """Round values between two positions, with labels of just enough digits to tell them apart."""
         metrics, shown = QFontMetrics(self.style["tickFont"]), self.span.part(low, high)
@@ -58,7 +64,7 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
         return ticks
 
     def _round_ticks(self, shown: Span, most: float) -> list[Tick]:
-        if shown.log and shown.high - shown.low > 1:
+        if shown.log and shown.high - shown.low >= 1:
             return _decade_ticks(shown, most)
         low, high = float(shown.value(0)), float(shown.value(1))
         if not low < high:

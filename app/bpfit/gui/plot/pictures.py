@@ -5,7 +5,7 @@ Its items belong to the window's thread, so they are painted there, one at a tim
 
 from collections.abc import Iterator
 
-from PySide6.QtCore import QBuffer, QPoint, QRect, QRectF, QSize, Qt
+from PySide6.QtCore import QBuffer, QPoint, QRect, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPaintDevice, QPainter, QPicture
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QStyleOptionGraphicsItem
@@ -16,7 +16,8 @@ from bpfit.gui.plot.plot import ACTUAL_SIZE, Plot
 _ANY_OVERLAP = Qt.ItemSelectionMode.IntersectsItemBoundingRect
 
 
-def _paint(plot: Plot, device: QPaintDevice) -> Iterator[None]:
+def paint(plot: Plot, device: QPaintDevice) -> Iterator[None]:
+    """The steps that paint it at its actual size."""
     plot.resize(ACTUAL_SIZE)
     plot.refresh()
     plot.bring_up_to_date()
@@ -37,18 +38,11 @@ def _paint(plot: Plot, device: QPaintDevice) -> Iterator[None]:
                 painter.restore()
 
 
-def _blank(size: QSize, scale: int) -> QImage:
-    image = QImage(size * scale, QImage.Format.Format_RGB32)
+def blank(scale: int = 1) -> QImage:
+    """To paint a plot on, with that many pixels for each of the plot's."""
+    image = QImage(ACTUAL_SIZE * scale, QImage.Format.Format_RGB32)
     image.setDevicePixelRatio(scale)
     return image
-
-
-def image(plot: Plot) -> QImage:
-    """At once."""
-    picture = _blank(ACTUAL_SIZE, 1)
-    for _pause in _paint(plot, picture):
-        pass
-    return picture
 
 
 class Pictures:
@@ -57,10 +51,10 @@ class Pictures:
         self._drawings: dict[str, bytes] = {}
 
     def add(self, name: str, plot: Plot, scale: int = 1) -> Iterator[None]:
-        """The steps that paint it, and then delete it. `scale` is the PNG's pixels for each of the plot's."""
+        """The steps that paint it, and then delete it."""
         yield
-        self._images[f"{name}.png"] = picture = _blank(ACTUAL_SIZE, scale)
-        yield from _paint(plot, picture)
+        self._images[f"{name}.png"] = picture = blank(scale)
+        yield from paint(plot, picture)
         buffer, svg = QBuffer(), QSvgGenerator()
         svg.setOutputDevice(buffer)
         svg.setResolution(QPicture().logicalDpiX())  # axes are recorded pictures, which any other would rescale
@@ -68,7 +62,7 @@ class Pictures:
         svg.setViewBox(QRect(QPoint(), ACTUAL_SIZE))
         svg.setTitle(name)
         svg.setDescription("BPFit")
-        yield from _paint(plot, svg)
+        yield from paint(plot, svg)
         self._drawings[f"{name}.svg"] = bytes(buffer.data().data())
         plot.deleteLater()
 

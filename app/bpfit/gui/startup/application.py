@@ -16,9 +16,16 @@ from bpfit.gui.window.main import Window
 
 
 def collect_garbage() -> None:
-    counts = gc.get_count()
-    if counts[0] > 700:
-        gc.collect(2 if counts[2] > 50 else 1 if counts[1] > 10 else 0)
+    """Much as Python would: the young objects often, and the older ones seldom."""
+    new_objects, young_collections, middle_collections = gc.get_count()
+    if new_objects <= 700:
+        return
+    if middle_collections > 50:
+        gc.collect(2)
+    elif young_collections > 10:
+        gc.collect(1)
+    else:
+        gc.collect(0)
 
 
 class Application(QApplication):

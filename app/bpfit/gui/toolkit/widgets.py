@@ -75,7 +75,10 @@ def magnify_widths(root: QWidget, factor: float) -> None:
 def rule(vertical: bool = False) -> QFrame:
     line = QFrame()
     line.setProperty("role", "rule")
-    (line.setFixedWidth if vertical else line.setFixedHeight)(1)
+    if vertical:
+        line.setFixedWidth(1)
+    else:
+        line.setFixedHeight(1)
     return line
 
 
@@ -128,11 +131,11 @@ class Entry(QLineEdit):
         if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride:
             standard = QKeySequence.StandardKey
             editing = [standard.Copy, standard.Cut, standard.Paste, standard.SelectAll]
-            editing += [standard.Undo, standard.Redo] if self.isModified() else []
-            command = (
-                event.modifiers() & Qt.KeyboardModifier.ControlModifier and Qt.Key.Key_A <= event.key() <= Qt.Key.Key_Z
-            )
-            if command and not any(map(event.matches, editing)):
+            if self.isModified():
+                editing += [standard.Undo, standard.Redo]
+            with_control = bool(event.modifiers() & Qt.KeyboardModifier.ControlModifier)
+            is_letter = Qt.Key.Key_A <= event.key() <= Qt.Key.Key_Z
+            if with_control and is_letter and not any(map(event.matches, editing)):
                 event.ignore()
                 return True
         return super().event(event)

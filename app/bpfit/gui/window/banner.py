@@ -63,7 +63,8 @@ class Banner(QFrame):
         return frame.advice if frame and not self._fitter.busy else None
 
     def remedy(self) -> None:
-        if not (advice := self.advice) or not self._experiment.playback.current:
+        advice = self.advice
+        if not advice or not self._experiment.playback.current:
             return
         if advice.changes:
             self._experiment.change(**advice.changes)

@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence
 from PySide6.QtWidgets import QMainWindow
 
+from bpfit.files import opening
 from bpfit.gui import language, preferences
 from bpfit.gui.window import menus
 from bpfit.gui.window.layout import LayoutKeeper
@@ -30,10 +31,18 @@ class Window(Workbench):
             self.recovery.continue_from(previous.recovery)
             self.experiment.continue_from(previous.experiment)
         else:
-            self.experiment.playback.restart()
+            if file and opening.holds_a_fit(file):  # it shows without the trainer, which may be slow to compile
+                self.tasks.changed.connect(lambda: QTimer.singleShot(0, self, self._play_if_nothing_opened))
+            else:
+                self.experiment.playback.restart()
             QTimer.singleShot(0, self, self.recovery.offer_leftovers)
         if file:
             self.importer.open(file)
+
+    def _play_if_nothing_opened(self) -> None:
+        experiment = self.experiment
+        if not (self.tasks.active or experiment.history.can_undo or experiment.frame or experiment.playing):
+            experiment.playback.restart()
 
     def _connect_commands(self) -> None:
         inspector, export = self.commands["inspector"], self.commands["export"]

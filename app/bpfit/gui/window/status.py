@@ -40,8 +40,8 @@ class Status(QStatusBar):
         self.addPermanentWidget(content, 1)
         self.setSizeGripEnabled(False)
         # Quick tasks come and go without a flicker.
-        self._patience = QTimer(self, singleShot=True, interval=150)
-        self._patience.timeout.connect(lambda: self._busy.setVisible(bool(tasks.active)))
+        self._busy_delay = QTimer(self, singleShot=True, interval=150)
+        self._busy_delay.timeout.connect(lambda: self._busy.setVisible(bool(tasks.active)))
         experiment.playback.paced.connect(self._refresh_state)
         experiment.changed.connect(lambda: self.say(self.remarks()))
         tasks.changed.connect(self._refresh_tasks)
@@ -52,7 +52,8 @@ class Status(QStatusBar):
 
     def say(self, text: str, link: str = "", act: Callable[[], object] | None = None, colour: str = theme.TEXT) -> None:
         self.text, self._act = text, act or (lambda: None)
-        if self._news.styleSheet() != (style := f"color: {colour}"):
+        style = f"color: {colour}"
+        if self._news.styleSheet() != style:
             self._news.setStyleSheet(style)
         self._news.setToolTip(tooltip(text))
         self.link.setText(link)
@@ -93,11 +94,13 @@ class Status(QStatusBar):
             return _("Learning…")
         if experiment.setup.stored:
             return _("Stored weights of epoch {epoch:,}.").format(epoch=fit.epoch)
-        paused = fit.ending is Ending.STOPPED
-        return _("Paused at epoch {epoch:,}.").format(epoch=fit.epoch) if paused else fit.ending.describe(fit.epoch)
+        if fit.ending is Ending.STOPPED:
+            return _("Paused at epoch {epoch:,}.").format(epoch=fit.epoch)
+        return fit.ending.describe(fit.epoch)
 
     def _refresh_state(self) -> None:
-        if (state := self._describe_state()) != self.state.text():
+        state = self._describe_state()
+        if state != self.state.text():
             self.state.setText(state)
             self._fit_news()
 
@@ -106,7 +109,7 @@ class Status(QStatusBar):
             self._task.setText(active[-1].title)
             self._bar.setRange(0, 0)
             self.cancel.setVisible(active[-1].stoppable)
-            self._patience.start()
+            self._busy_delay.start()
         else:
             self._busy.hide()
 

@@ -14,6 +14,8 @@ from bpfit.i18n import N_, _
 from bpfit.state.experiment import END, Experiment
 
 PACES = {N_("Slow"): 0.2, N_("Normal"): 1.0, N_("Fast"): 4.0, N_("Full speed"): math.inf}
+_LEAST_SLIDER = 190
+"""In pixels, with the margins."""
 
 
 class Timeline(QWidget):
@@ -87,7 +89,9 @@ class Timeline(QWidget):
         for control in (self.restart, self.play, self.step, self.slider):
             control.setEnabled(not self._experiment.obstacle)
         # Where room is short, what the menus also offer makes way for the slider.
-        room = self.width() - 190 - self.play.sizeHint().width() - (best is not None) * self.best.sizeHint().width()
+        room = self.width() - _LEAST_SLIDER - self.play.sizeHint().width()
+        if best is not None:
+            room -= self.best.sizeHint().width()
         for extra in (self.counter, self.step, self.pace, self.restart, self.inspector):
             room -= extra.sizeHint().width() + 8
             extra.setVisible(room >= 0)
@@ -96,7 +100,8 @@ class Timeline(QWidget):
         self._refresh()  # the text may have a new size
 
     def _refresh_pace(self) -> None:
-        if self.play.property("running") != (running := self._experiment.playback.running):
+        running = self._experiment.playback.running
+        if self.play.property("running") != running:
             self.play.setProperty("running", running)
             self.play.setIcon(self._icons["pause" if running else "play"])
         self.pace.setCurrentIndex(list(PACES.values()).index(self._experiment.playback.pace))
