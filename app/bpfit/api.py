@@ -1,7 +1,6 @@
 """BPFit from Python. Bad input raises a ValueError that names the cause."""
 
 import warnings
-from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, fields
 from os import PathLike
 from pathlib import Path
@@ -9,6 +8,7 @@ from typing import Any, Self
 
 from numpy.typing import ArrayLike
 
+from bpfit.core.arrays import Floats
 from bpfit.core.best_fit.choice import Choice
 from bpfit.core.data import Data
 from bpfit.core.errors import DivergedError, InputError
@@ -18,9 +18,7 @@ from bpfit.core.scores import Score, measure, scores
 from bpfit.core.settings import Settings
 from bpfit.core.training.problem import remarks
 from bpfit.files import disk, formats, opening, saved
-from bpfit.files.tables import reader, selection
-
-Columns = str | int | Sequence[str | int] | None
+from bpfit.files.tables import frames, reader
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +31,10 @@ class Model(Fit):
     @classmethod
     def _of(cls, fit: Fit, choice: Choice | None = None) -> Self:
         return cls(**{part.name: getattr(fit, part.name) for part in fields(Fit)}, choice=choice)
+
+    def predict(self, x: ArrayLike) -> Floats:
+        """Predictions in the data's own units, shaped like y. A DataFrame's columns are matched by name."""
+        return super().predict(frames.in_order(x, self.data))
 
     def advice(self) -> Advice | None:
         """What went wrong in training, if anything did, and the settings that mend it."""
@@ -66,7 +68,7 @@ def train(x: ArrayLike, y: ArrayLike, **settings: Any) -> Model:
     """Train a network with the settings given, by keyword. x and y have shape (n,) or (n, columns)."""
     from bpfit.core.training.run import Run  # only training needs numba: saved fits open and predict without it
 
-    chosen, data = Settings.of(**settings), Data.of(x, y)
+    chosen, data = Settings.of(**settings), frames.data_of(x, y)
     model = Model._of(Run(data, chosen).finish())
     if model.ending is Ending.DIVERGED:
         raise DivergedError(f"{model.ending.describe(model.epoch)} {model.advice()}")
@@ -83,7 +85,7 @@ def fit(x: ArrayLike, y: ArrayLike, tolerance: float | str | None = None) -> Mod
     """
     from bpfit.core.best_fit.search import best_fit
 
-    choice = best_fit(Data.of(x, y), tolerance)
+    choice = best_fit(frames.data_of(x, y), tolerance)
     if not choice.met:
         raise InputError(choice.describe())
     return Model._of(choice.fit, choice)
@@ -91,27 +93,28 @@ def fit(x: ArrayLike, y: ArrayLike, tolerance: float | str | None = None) -> Mod
 
 def read_data(
     path: str | PathLike[str],
-    x: Columns = None,
-    y: Columns = None,
+    x: reader.Columns = None,
+    y: reader.Columns = None,
     *,
     sheet: str | None = None,
     decimal: str | None = None,
     table: int | str | None = None,
+    cells: str | None = None,
+    layout: str | None = None,
+    dates: str | None = None,
+    times: str | None = None,
+    encoding: str | None = None,
 ) -> Data:
-    """Read a table in text or a workbook. The result has `x`, `y`, their names, and `notes` on what was skipped.
+    """Read a table in text, a workbook or a .npy file. The result has `x`, `y`, their names, and `notes`.
 
-    x and y are each a column's name or its index from 0, or a list of those. The keywords choose a sheet by name,
-    the decimal mark ("point" or "comma") and one of several tables (from 1, or "all").
+    x and y are each a column's name or its index from 0, or a list of those. Where a file can be read in more than
+    one way, the error names the keyword that settles it: `table` (from 1, or "all"), `cells` (such as "B4:G5"),
+    `layout` ("columns", "rows" or "grid"), `decimal` ("point" or "comma"), `dates` ("dmy", "mdy" or "ymd") or `times`
+    ("hh:mm" or "mm:ss").
     """
-    found = reader.read_file(disk.user_path(path), reader.Hints(sheet, decimal, None if table is None else str(table)))
-
-    def indices(columns: Columns) -> list[int]:
-        if columns is None:
-            return []
-        wanted = columns if isinstance(columns, Iterable) and not isinstance(columns, str) else [columns]
-        return [selection.column_index(found, column) for column in wanted]
-
-    return selection.to_data(found, indices(x), indices(y))
+    where = {"sheet": sheet, "table": table, "cells": cells, "layout": layout}
+    how = {"decimal": decimal, "dates": dates, "times": times, "encoding": encoding}
+    return reader.read_data(disk.user_path(path), x, y, **where, **how)
 
 
 def load(path: str | PathLike[str], activation: str | None = None) -> Model:

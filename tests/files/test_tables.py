@@ -159,7 +159,7 @@ def test_where_there_are_two_readings_the_user_chooses(read, text, readings):
         ("", "empty"),
         ("just\nwords\n", "no rows of numbers"),
         ("v\n1.5\n2.5\n", "only one column"),
-        ("t,v\n1,5 V\n2,6 V\n", "“6 V” is not a number"),
+        ("t,v\n1,5 eggs\n2,6 eggs\n", "“6 eggs” is not a number"),
         ("U\n1,52\n2,75\n3,11\n", "one column with decimal commas"),
         (bytes(range(256)), "binary"),
         (b"PK\x03\x04 broken", "not a workbook"),

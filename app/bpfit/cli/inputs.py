@@ -14,7 +14,8 @@ from bpfit.core.errors import InputError
 from bpfit.core.formula import kinds
 from bpfit.core.settings import Settings
 from bpfit.files import saved
-from bpfit.files.tables import reader, selection
+from bpfit.files.tables import naming, reader, selection
+from bpfit.files.tables.hints import Hints
 from bpfit.files.tables.table import Table
 
 
@@ -31,27 +32,28 @@ def data(options: Namespace) -> Data:
     if options.range:
         recipe["start"], recipe["stop"] = options.range
     if not options.file:
-        if stray := _given(options, ("x", "y", "sheet", "decimal", "table")):
+        if stray := _given(options, ("x", "y", *Hints.names())):
             raise InputError(f"--{next(iter(stray))} needs a FILE, which comes before the flags")
         return Recipe.of(**recipe).data()
     if recipe:
         raise InputError("Give a FILE or a formula with its range, samples and noise, but not both")
     if options.file.suffix.lower() == saved.SUFFIX:
         return saved.load(options.file).data
-    table = reader.read_file(options.file, reader.Hints(options.sheet, options.decimal, options.table))
+    table = reader.read_file(options.file, Hints.of(bool(options.x and options.y), **_given(options, Hints.names())))
     return selection.to_data(table, _columns(table, options.x or []), _columns(table, options.y or []))
 
 
 def _columns(table: Table, words: list[str]) -> list[int]:
     columns = []
-    for word in (part for text in words for part in ([text] if selection.named(table, text) else text.split(","))):
-        called = selection.named(table, word)
-        position = int(word) - 1 if re.fullmatch(r"\d{1,9}", word) and 0 < int(word) <= len(table.columns) else None
+    for word in (part for text in words for part in ([text] if naming.named(table, text) else text.split(","))):
+        called = [table.offset + at for at in naming.named(table, word)]
+        is_position = re.fullmatch(r"\d{1,9}", word) and 0 < int(word) - table.offset <= len(table.columns)
+        position = int(word) - 1 if is_position else None
         if position is not None and called not in ([], [position]):
             raise InputError(
                 f"“{word}” is both column {called[0] + 1}'s name and another's position; give the other form"
             )
-        columns.append(selection.column_index(table, word if position is None else position))
+        columns.append(naming.column_index(table, word if position is None else position))
     return columns
 
 

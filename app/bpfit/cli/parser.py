@@ -9,6 +9,7 @@ import bpfit
 from bpfit.core.options import as_text, switch
 from bpfit.core.settings import Settings
 from bpfit.files.disk import user_path
+from bpfit.files.tables import hints
 
 
 class _Parser(argparse.ArgumentParser):
@@ -24,13 +25,21 @@ def flag(name: str) -> str:
 
 def _add_data(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("data", "Without any, the data is 900 points of sin(x).")
-    group.add_argument("file", nargs="?", type=user_path, metavar="FILE", help="a table in text, or a workbook")
+    group.add_argument("file", nargs="?", type=user_path, metavar="FILE", help="a table: text, a workbook or .npy")
     for axis in "xy":
         help = f"its column(s) for {axis}: names, or positions from 1"
         group.add_argument(f"--{axis}", nargs="+", action="extend", metavar="COL", help=help)
     group.add_argument("--sheet", metavar="NAME", help="its sheet (default: the first with a table)")
-    group.add_argument("--decimal", choices=("point", "comma"), help="its decimal mark, if that is unclear")
     group.add_argument("--table", metavar="N", help="which of its tables, from 1, or all")
+    group.add_argument("--cells", metavar="RANGE", help="the cells to read, such as B4:G5")
+    for name, help in {
+        "layout": "whether its data runs down columns, along rows, or fills a grid",
+        "decimal": "its decimal mark, if that is unclear",
+        "dates": "the order of day, month and year, if that is unclear",
+        "times": "what a time such as 02:30 means, if that is unclear",
+    }.items():
+        group.add_argument(flag(name), choices=hints.CHOICES[name], help=help)
+    group.add_argument("--encoding", metavar="NAME", help="of its text, such as gbk or cp1251 (default: detected)")
     group.add_argument("--formula", metavar="F", help="a formula in x")
     group.add_argument("--range", nargs=2, metavar=("A", "B"), help="its range of x (default: -2pi 2pi)")
     group.add_argument("--samples", metavar="N", help="its number of points (default: 900)")

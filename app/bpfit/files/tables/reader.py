@@ -1,38 +1,28 @@
 """From a file or pasted text to a table."""
 
-import codecs
-from collections.abc import Callable, Iterator
+import io
+import threading
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
-import charset_normalizer
-
-from bpfit.core.data import MAX_ROWS
+from bpfit.core.data import Data
 from bpfit.core.errors import AmbiguityError, InputError
-from bpfit.core.options import OptionError, refusal
 from bpfit.files import disk
-from bpfit.files.tables.shape import COMMA, POINT, NoTableError
-from bpfit.files.tables.sources import HEAD, Text
-from bpfit.files.tables.table import Table, find_table
+from bpfit.files.tables import naming, npy, selection, text
+from bpfit.files.tables.hints import Hints as Hints
+from bpfit.files.tables.sheet import Pulse, Sheet, Source
+from bpfit.files.tables.table import Survey, Table
 from bpfit.files.tables.workbook import Workbook, is_workbook
 from bpfit.i18n import _
 
 MAX_BYTES = 500_000_000
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "gb18030", "cp1252"]
+Columns = str | int | Iterable[str | int] | None
 
 
-@dataclass(frozen=True)
-class Hints:
-    """The user's answers, where a file can be read in more than one way."""
-
-    sheet: str | None = None
-    decimal: str | None = None
-    table: str | None = None
-
-    def __post_init__(self) -> None:
-        if self.decimal not in (None, POINT, COMMA):
-            raise OptionError("decimal", str(refusal("point / comma", self.decimal)))
+def _carry_on() -> None:
+    pass
 
 
 @contextmanager
@@ -45,52 +35,88 @@ def _about(name: str) -> Iterator[None]:
         raise InputError(_("Cannot use {name}: {problem}.").format(name=name, problem=error)) from None
 
 
+class Book:
+    """An open file. It keeps the sheet last read, so that other hints need not read it again."""
+
+    def __init__(self, name: str, sheets: tuple[str, ...], source: Callable[[str], Source], is_file: bool) -> None:
+        self.name, self.sheets, self.is_file = name.encode(errors="replace").decode(), sheets, is_file
+        self._source = source
+        self._latest: Survey | None = None
+        self._reading = threading.Lock()  # an abandoned reading may still be on its way out
+
+    @classmethod
+    def of_text(cls, content: str, name: str, pulse: Pulse) -> "Book":
+        with _about(name):
+            source = text.Text(io.StringIO(content, newline=""), pulse)
+        return cls(name, ("",), lambda _sheet: source, is_file=False)
+
+    @classmethod
+    def of_bytes(cls, content: bytes, name: str, encoding: str | None, pulse: Pulse) -> "Book":
+        with _about(name):
+            if is_workbook(content):
+                workbook = Workbook(content, MAX_BYTES)
+                return cls(name, workbook.names, workbook.source, is_file=True)
+            source = npy.Array(content) if npy.is_array(content) else text.Text(text.decoded(content, encoding), pulse)
+        return cls(name, ("",), lambda _sheet: source, is_file=True)
+
+    @classmethod
+    def of_file(cls, path: Path, encoding: str | None, pulse: Pulse) -> "Book":
+        return cls.of_bytes(disk.read_bytes(path, MAX_BYTES), path.name, encoding, pulse)
+
+    def _survey_of(self, sheet: str, pulse: Pulse) -> Survey:
+        if not (survey := self._latest) or survey.sheet.name != sheet:
+            self._latest = survey = Survey(Sheet(self._source(sheet), pulse, sheet), pulse)
+        return survey
+
+    def survey(self, sheet: str | None, pulse: Pulse) -> Survey:
+        """Of the sheet named, or else of the first with a table, or else of the first with anything on it."""
+        with self._reading, _about(self.name):
+            if sheet is not None and self.sheets != ("",):
+                if sheet not in self.sheets:
+                    problem = _("it has no sheet “{sheet}”, only {names}")
+                    raise InputError(problem.format(sheet=sheet, names=", ".join(self.sheets)))
+                return self._survey_of(sheet, pulse)
+            best = None
+            for survey in (self._survey_of(name, pulse) for name in self.sheets):
+                if survey.tables:
+                    return survey
+                best = best if best and best.sheet.width else survey
+            if not best:
+                raise InputError(_("it is empty"))
+            return best
+
+    def table(self, survey: Survey, hints: Hints) -> Table:
+        with _about(self.name):
+            return replace(survey.table(hints), source=self.name if self.is_file else "", sheets=self.sheets)
+
+    def read(self, hints: Hints) -> Table:
+        return self.table(self.survey(hints.sheet, _carry_on), hints)
+
+
 def decode(content: bytes) -> str:
-    readings = charset_normalizer.from_bytes(
-        content.removeprefix(codecs.BOM_UTF8), cp_isolation=_ENCODINGS, threshold=1.0
-    )
-    best = min(readings, key=lambda reading: reading.encoding != "utf_8", default=None)
-    text = "\0 " if best is None else str(best).rstrip("\0")  # loggers pad their files
-    if "\0" in text:
-        raise InputError(_("it is a binary file, not a table in text or a workbook"))
-    return text
+    return text.decoded(content).read()
 
 
-def _from_text(text: str, hints: Hints, pulse: Callable[[], None]) -> Table:
-    if len(text) > MAX_ROWS and max(text.count("\n"), text.count("\r")) > MAX_ROWS + HEAD:
-        raise InputError(_("it has more than {limit:,} rows, which is the limit").format(limit=MAX_ROWS))
-    return find_table(Text(text), hints.decimal, hints.table, pulse)
+def read_text(content: str, name: str, hints: Hints) -> Table:
+    return Book.of_text(content, name, _carry_on).read(hints)
 
 
-def _from_workbook(book: Workbook, hints: Hints, pulse: Callable[[], None]) -> Table:
-    if hints.sheet is not None and hints.sheet not in book.names:
-        raise InputError(
-            _("it has no sheet “{sheet}”, only {names}").format(sheet=hints.sheet, names=", ".join(book.names))
-        )
-    problems = []
-    for name in book.names if hints.sheet is None else [hints.sheet]:
-        try:
-            return replace(
-                find_table(book.sheet(name), hints.decimal, hints.table, pulse), sheet=name, sheets=book.names
-            )
-        except NoTableError as problem:
-            problems.append(problem)
-    raise problems[0] if problems else InputError(_("it is empty"))
+def read_bytes(content: bytes, name: str, hints: Hints) -> Table:
+    return Book.of_bytes(content, name, hints.encoding, _carry_on).read(hints)
 
 
-def read_text(text: str, name: str, hints: Hints, pulse: Callable[[], None] = lambda: None) -> Table:
-    with _about(name):
-        return _from_text(text, hints, pulse)
+def read_file(path: Path, hints: Hints) -> Table:
+    return Book.of_file(path, hints.encoding, _carry_on).read(hints)
 
 
-def read_bytes(content: bytes, name: str, hints: Hints, pulse: Callable[[], None] = lambda: None) -> Table:
-    with _about(name):
-        if is_workbook(content):
-            table = _from_workbook(Workbook(content, MAX_BYTES), hints, pulse)
-        else:
-            table = _from_text(decode(content), hints, pulse)
-    return replace(table, source=name.encode(errors="replace").decode())
+def read_data(path: Path, x: Columns, y: Columns, **answers: object) -> Data:
+    """x and y are each a name or a position from 0, or several of those. The answers are `Hints`."""
+    table = read_file(path, Hints.of(x is not None and y is not None, **answers))
 
+    def indices(columns: Columns) -> list[int]:
+        if columns is None:
+            return []
+        wanted = columns if isinstance(columns, Iterable) and not isinstance(columns, str) else [columns]
+        return [naming.column_index(table, column) for column in wanted]
 
-def read_file(path: Path, hints: Hints, pulse: Callable[[], None] = lambda: None) -> Table:
-    return read_bytes(disk.read_bytes(path, MAX_BYTES), path.name, hints, pulse)
+    return selection.to_data(table, indices(x), indices(y))

@@ -1,114 +1,170 @@
-"""From a source's lines to one table: its rows, its columns' names, and what was passed over."""
+"""From a sheet's blocks to one table with named columns."""
 
-import re
-from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from bpfit.core.arrays import Floats, Indices
-from bpfit.core.errors import InputError
-from bpfit.files.tables import cells, headers, parts
-from bpfit.files.tables.scan import Scan, scan
-from bpfit.files.tables.shape import Shape, find_shape
-from bpfit.files.tables.sources import HEAD, SPACES, Source, head, scattered, upright
+from bpfit.core.arrays import Indices
+from bpfit.core.errors import AmbiguityError, InputError
+from bpfit.files.tables import blocks, body, columns, edges, layouts, ragged
+from bpfit.files.tables.areas import Area, cell_name
+from bpfit.files.tables.blocks import Block
+from bpfit.files.tables.body import Body
+from bpfit.files.tables.columns import Column
+from bpfit.files.tables.forms import are_values, are_words
+from bpfit.files.tables.hints import ALL, COLUMNS, GRID, ROWS, Hints, titled
+from bpfit.files.tables.patch import Patch, count_in_rows
+from bpfit.files.tables.sheet import Pulse, Sheet
 from bpfit.i18n import _
 
-
-@dataclass(frozen=True)
-class Column:
-    name: str
-    """Empty if the file gives none."""
-    unit: str
-    numeric: bool
-    is_date: bool
+_MOST_CHOICES = 20
+_STRAY = 10
+"""A block is a stray one, if this many times as many rows have a single number."""
 
 
 @dataclass(frozen=True, eq=False)
 class Table:
+    sheet: Sheet
+    hints: Hints
+    layout: str
+    areas: list[Area]
     columns: list[Column]
-    values: Floats
-    lines: Indices
-    """Each row's line in the file, from 0."""
-    words: dict[tuple[int, int], str]
-    """Text found in columns of numbers, by line and column."""
+    offset: int
+    """The position of the first column. Positions are the sheet's own, unless the user chose the cells."""
     passed_over: Indices
-    """Lines among and below the rows that are not data."""
-    preview: list[list[cells.Cell]]
-    notes: tuple[str, ...] = ()
+    """The rows among and below the data that are not part of it; or the columns, if it runs along the rows."""
+    elsewhere: tuple[Area, ...] = ()
+    """The sheet's other blocks of numbers."""
     source: str = ""
-    sheet: str = ""
     sheets: tuple[str, ...] = ()
 
 
-def is_counter(values: Floats) -> bool:
-    """Whether a column numbers the rows, allowing for a few rows deleted or left unnumbered."""
-    known = values[~np.isnan(values)]
-    if len(known) < 2 or known[0] not in (0, 1):
-        return False
-    steps = np.diff(known)
-    return bool((steps >= 1).all() and (steps % 1 == 0).all() and np.mean(steps == 1) >= 0.9)
-
-
-def _refuse_split_numbers(found: Scan, names: list[str], values: Floats, separator: str, above: list[Any]) -> None:
-    """Rows such as 1,5,2,75 or -40,195,652 would be misread without a word."""
-    longest = max(found.lengths, default=0)
-    doubled = separator == "," and len(names) and longest >= 2 * len(names)
-    counted = len(names) == longest - 1 and len(found.lengths) == 1 and not is_counter(values[:, 0])
-    counted = counted and not np.isnan(values[:, 0]).all()
-    whole = counted and not np.nan_to_num(values[:, -2] % 1).any()
-    if longest in found.split_numbers and longest > len(names) and (len(found.lengths) > 1 or doubled or whole):
-        problem = _(
-            "line {line:,} has {count} cells, more than the header or other rows have. If its numbers hold commas or "
-            "spaces, put semicolons between the cells; if not, give every column a name"
-        )
-        raise InputError(problem.format(line=found.split_numbers[longest] + 1, count=longest))
-    one_name = separator == "," and above and re.fullmatch(r"\s*[^\s,;#]+(?:\s*[(\[].*)?\s*", above[0])
-    if one_name and longest == 2 and not np.nan_to_num(values % 1).any() and not (values[:, 1] < 0).any():
-        raise InputError(_("it looks like one column with decimal commas. If it has two, give both a name"))
-
-
-def _placed(names: list[str], shape: Shape, values: Floats, first_line: Any, separator: str) -> list[str]:
-    """A header that is one name short may lack its first, as R's does, or its last. Where unclear, none is used."""
-    if not len(names) == shape.width - 1 == shape.core[-1]:
-        return names
-    if shape.core[0] or (str(first_line).startswith('"') and is_counter(values[:, 0])):
-        return ["", *names]
-    return [] if separator == SPACES or (not np.nan_to_num(values[:, 0] % 1).any() and 0 not in shape.dates) else names
-
-
-def _columns(shape: Shape, values: Floats, names: list[str], units: list[str]) -> list[Column]:
-    counts, blanks = np.count_nonzero(~np.isnan(values), axis=0), [""] * shape.width
-    return [
-        Column(name, unit, at in shape.core or count >= max(2, len(values) / (20 if name else 2)), at in shape.dates)
-        for at, (count, name, unit) in enumerate(zip(counts, names + blanks, units + blanks, strict=False))
-    ]
-
-
-def find_table(given: Source, decimal: str | None, part: str | None, pulse: Callable[[], None]) -> Table:
-    source = upright(given)
-    first_lines = head(source)
-    first_rows = [source.split(line) for line in first_lines]
-    later_rows = [source.split(line) for line in scattered(source)] if len(first_lines) == HEAD else []
-    shape = find_shape(first_rows, later_rows, source.separator, decimal)
-    found = scan(source, shape, pulse)
-    if not len(found.lines):
-        raise InputError(_("it has no rows of numbers"))
-    rows = parts.choose_rows(source, shape, found, part)
-    above = parts.lines_above(found, list(found.others), rows.start)
-    spoilt = headers.spoilt_rows(source, [found.others[line] for line in above], shape)
-    heading = [found.others[line] for line in above[spoilt:][:6]]
-    names, units = headers.find_names(source, heading, shape)
-    _refuse_split_numbers(found, names, found.values[rows], source.separator, heading)
-    rows = parts.without_trimmings(found, rows)
-    values, lines = found.values[rows], found.lines[rows]
-    names = _placed(names, shape, values, first_lines[min(lines[0], len(first_lines) - 1)], source.separator)
-    stray = above[:spoilt] + [line for line, text in found.others.items() if line > lines[0] and source.split(text)]
-    passed_over = np.concatenate([found.lines[: rows.start], found.lines[rows.stop :], np.array(stray, np.intp)])
-    shown = zip(lines[:200], values, strict=False)
-    preview = [first_rows[line] if line < len(first_rows) else list(row) for line, row in shown]
-    notes = () if source is given else (_("The data runs along the rows, so rows were read as columns."),)
-    return Table(
-        _columns(shape, values, names, units), values, lines, found.words, np.sort(passed_over), preview, notes
+def about_formulas(sheet: Sheet) -> str:
+    """Empty unless the sheet has formulas without a value."""
+    if not (places := sheet.source.uncalculated):
+        return ""
+    problem = _(
+        "{count:,} formula(s), from {cell} on, have no stored value; open the workbook in a spreadsheet and save it"
     )
+    return problem.format(count=len(places), cell=cell_name(*places[0]))
+
+
+def _why_no_table(patch: Patch) -> str:
+    if formulas := about_formulas(patch.sheet):
+        return formulas
+    if not len(rows := np.flatnonzero(are_values(patch.forms).any(axis=1))):
+        return _("it has no rows of numbers") if patch.sheet.width else _("it is empty")
+    row = int(rows[len(rows) // 2])
+    problem = _("it has only one column of numbers, and a fit needs two: x and y")
+    words = [patch.text(row, at)[:30] for at in np.flatnonzero(are_words(patch.forms[row]))[:1].tolist()]
+    return problem + (_(" (“{text}” is not a number)").format(text=words[0]) if words else "")
+
+
+class Survey:
+    """A sheet, with its blocks of numbers and the tables among them."""
+
+    def __init__(self, sheet: Sheet, pulse: Pulse) -> None:
+        self.sheet, self.blocks = sheet, blocks.find(sheet, pulse)
+        self.tables = blocks.tables_among(sheet, self.blocks)
+        # One pair of numbers in a title does not make a table of a single column.
+        if 0 < (most := max((block.rows for block in self.tables), default=0)) <= 2:
+            single = np.count_nonzero(count_in_rows(are_values(sheet.forms)) == 1)
+            self.tables = [] if single > _STRAY * most else self.tables
+
+    def _choose(self, hints: Hints) -> list[Block]:
+        tables = self.tables
+        if not tables:
+            raise InputError(_why_no_table(Patch(self.sheet, self.sheet.area)))
+        if hints.table == ALL or (hints.table is None and len(tables) == 1):
+            return tables
+        numbered = {str(number): block for number, block in enumerate(tables, 1)}
+        if hints.table in numbered:
+            return [numbered[hints.table]]
+        side_by_side = len({block.area.top for block in tables}) == 1
+        if hints.table is None and hints.columns_chosen and side_by_side:
+            return [replace(tables[0], area=Area.around(block.area for block in tables))]
+        choices = {number: str(block.area) for number, block in list(numbered.items())[:_MOST_CHOICES]}
+        problem = _("The file holds {count} table(s): {places}.")
+        places = ", ".join([*choices.values(), *["…"] * (len(tables) > _MOST_CHOICES)])
+        raise AmbiguityError(problem.format(count=len(tables), places=places), "table", choices | titled([ALL]))
+
+    def _chosen_cells(self, text: str) -> Patch:
+        area = Area.parse(text).overlap(self.sheet.area)
+        if not area or not are_values(self.sheet.forms[area.slices]).any():
+            raise InputError(about_formulas(self.sheet) or _("the cells {cells} hold no numbers").format(cells=text))
+        patch = Patch(self.sheet, area)
+        if count_in_rows(are_values(patch.forms)).max() < 2:
+            raise InputError(_why_no_table(patch))
+        return patch
+
+    def table(self, hints: Hints) -> Table:
+        if hints.cells is not None:
+            return _read(self._chosen_cells(hints.cells), hints, inherits=True)
+        chosen = self._choose(hints)
+        first = _read(Patch(self.sheet, chosen[0].area), hints, chosen[0].is_sequel)
+        alike = replace(hints, layout=first.layout)
+        parts = [first, *(_read(Patch(self.sheet, block.area), alike, block.is_sequel) for block in chosen[1:])]
+        areas = [area for part in parts for area in part.areas]
+        whole = Area.around(areas)
+        others = [block.area for block in self.blocks if block not in chosen and not block.area.overlap(whole)]
+        passed_over = [part.passed_over for part in parts]
+        if first.layout == COLUMNS:
+            passed_over.append(self._footer(whole, others))
+        found = columns.stacked([part.columns for part in parts]) if len(parts) > 1 else first.columns
+        rows = np.unique(np.concatenate(passed_over))
+        return replace(first, areas=areas, columns=found, passed_over=rows, elsewhere=tuple(others))
+
+    def _footer(self, area: Area, others: list[Area]) -> Indices:
+        """The rows below a table that hold anything, unless there is another block to which they may belong."""
+        if any(other.top >= area.bottom for other in others):
+            return np.empty(0, np.intp)
+        return area.bottom + np.flatnonzero(self.sheet.forms[area.bottom :, area.left : area.right].any(axis=1))
+
+
+def _passed_over(found: Body) -> Indices:
+    """Below the header. Rows just above the data count if they hold a number, as one with a bad first cell does."""
+    patch, first = found.patch, int(found.rows[0])
+    start = 0 if found.numeric_header is None else found.numeric_header + 1
+    while found.numeric_header is None and patch.top + start > 0:
+        if not are_values(patch.part(start - 1, start).forms[0, found.core]).any() or not found.is_named:
+            break
+        start -= 1
+    part = patch.part(start, patch.height).forms
+    if len(part) == len(found.rows):
+        return np.empty(0, np.intp)
+    left_out = np.asarray(part.any(axis=1))
+    left_out[: first - start] = are_values(part[: first - start, found.core]).any(axis=1)
+    left_out[found.rows - start] = False
+    return patch.top + start + np.flatnonzero(left_out)
+
+
+def _read_grid(found: Body, hints: Hints) -> Table:
+    patch = found.patch
+    top = int(are_values(patch.forms).any(axis=1).argmax())
+    if found.numeric_header is not None and hints.cells is None:
+        top = found.numeric_header
+    last = int(np.flatnonzero(are_values(patch.forms).any(axis=0))[-1])
+    grid = patch.part(top, patch.height, int(found.core[0]), last + 1)
+    return Table(patch.sheet, hints, GRID, [grid.area], columns.of_grid(grid), 0, np.empty(0, np.intp))
+
+
+def _read(patch: Patch, hints: Hints, inherits: bool) -> Table:
+    found = body.read(patch, inherits)
+    is_given = hints.cells is not None
+    if found.numeric_header is not None and found.numeric_header < 0 and is_given:
+        layout = hints.layout or COLUMNS  # the header was left out of the cells, so it is no axis
+    else:
+        layout = hints.layout or layouts.choose(found, hints.columns_chosen)
+    if layout == GRID:
+        return _read_grid(found, hints)
+    if layout == ROWS:
+        ragged.refuse_unpaired_rows(patch)
+        top = 0 if found.numeric_header is None or is_given else min(found.numeric_header, 0)
+        found = body.read(Patch(patch.sheet, patch.part(top, patch.height).area, turned=True), inherits=is_given)
+    else:
+        if not is_given:
+            ragged.refuse_split_numbers(found)
+        found = ragged.without_broken_lines(found)
+    found = found if is_given else edges.trimmed(found)
+    offset = patch.left if layout == COLUMNS and not is_given else 0
+    return Table(patch.sheet, hints, layout, [found.patch.area], columns.of_body(found), offset, _passed_over(found))

@@ -1,26 +1,24 @@
 """Brings tables into the window, from files, drops and the clipboard. Reading happens off this thread."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QMimeData, QObject, Signal
 from PySide6.QtWidgets import QApplication, QFileDialog, QWidget
 
 from bpfit.core.data import Data
-from bpfit.core.errors import AmbiguityError, InputError
+from bpfit.core.errors import InputError
 from bpfit.files import opening
-from bpfit.files.tables import reader, selection
-from bpfit.files.tables.reader import Hints
-from bpfit.files.tables.table import Table
+from bpfit.files.tables.reader import Book
 from bpfit.gui import preferences
+from bpfit.gui.documents import attempt
+from bpfit.gui.documents.attempt import Attempt, Choices, Opener
 from bpfit.gui.documents.preview import Preview
 from bpfit.gui.threads.fitting import Fitter
 from bpfit.gui.threads.tasks import Progress, Task, Tasks
 from bpfit.gui.window.status import Status
 from bpfit.i18n import _
-
-Read = Callable[[Hints, Callable[[], None]], Table]
-Outcome = Data | Table | InputError
 
 
 class Importer(QObject):
@@ -32,7 +30,8 @@ class Importer(QObject):
         super().__init__(window)
         self._window, self._fitter, self._tasks, self._status = window, fitter, tasks, status
         self._task: Task | None = None
-        self._latest: tuple[Data, Read, Hints] | None = None
+        self._latest: tuple[Data, Opener, Choices] | None = None
+        self._previewed: Attempt | None = None
         self.preview: Preview | None = None
 
     def choose(self) -> None:
@@ -49,9 +48,7 @@ class Importer(QObject):
             self._tasks.cancel(self._task)
             self.fit_chosen.emit(path)
         else:
-            self._read(
-                lambda hints, pulse: reader.read_file(path, hints, pulse), Hints(), lambda: self.opened.emit(path)
-            )
+            self._read(partial(Book.of_file, path), lambda: self.opened.emit(path))
 
     def paste(self) -> None:
         self.take(QApplication.clipboard().mimeData())
@@ -61,54 +58,65 @@ class Importer(QObject):
             self.open(Path(files[0]))
         else:
             text = content.text() if content else ""
-            self._read(lambda hints, pulse: reader.read_text(text, _("the pasted text"), hints, pulse), Hints())
+            self._read(lambda _encoding, pulse: Book.of_text(text, _("the pasted text"), pulse))
 
     def can_revisit(self, data: Data) -> bool:
         return bool(self._latest and self._latest[0] is data)
 
     def revisit(self) -> None:
         if self._latest:
-            self._read(*self._latest[1:], ask=True)
+            self._read_again(*self._latest[1:])
 
-    def _read(self, read: Read, hints: Hints, found: Callable[[], None] = lambda: None, ask: bool = False) -> None:
-        def work(progress: Progress) -> Outcome:
-            try:
-                table = read(hints, lambda: progress(0))
-                plain = sum(column.numeric for column in table.columns) == 2 and len(table.sheets) < 2
-                return selection.to_data(table) if plain and not ask else table
-            except InputError as error:
-                return error
+    def _read(self, opener: Opener, found: Callable[[], None] = lambda: None) -> None:
+        """A plain table is used at once."""
+        if self.preview:  # of another file: macOS can ask to open one at any time
+            self.preview.reject()
+        self._start(opener, Choices(), None, found, ask=False)
 
-        def then(outcome: Outcome) -> None:
-            if isinstance(outcome, InputError) and not isinstance(outcome, AmbiguityError) and not self.preview:
-                self._status.complain(str(outcome))
+    def _start(self, opener: Opener, choices: Choices, book: Book | None, found: Callable[[], None], ask: bool) -> None:
+        def work(progress: Progress) -> Attempt:
+            made = attempt.make(opener, book, choices, lambda: progress(0))
+            if ask or not made.is_plain:
+                made.prepare_for_preview()
+            return made
+
+        def then(made: Attempt) -> None:
+            self._task = None  # it holds the whole sheet
+            if made.is_hopeless and not self.preview:
+                self._status.complain(str(made.problem))
                 return
             found()
-            if isinstance(outcome, Data):
-                self._use(outcome, read, hints)
+            if made.is_plain and not ask:
+                self._use(opener, made)
             else:
-                self._open_preview(read).show_outcome(outcome, hints)
+                self._previewed = made
+                (self.preview or self._new_preview(opener)).show_attempt(made)
 
         self._tasks.cancel(self._task)
         self._task = self._tasks.start(_("Reading…"), work, then)
 
-    def _open_preview(self, read: Read) -> Preview:
-        if not self.preview:
-            self.preview = preview = Preview(self._window)
-            preview.answered.connect(lambda hints: self._read(read, hints, ask=True))
-            preview.chosen.connect(lambda data, hints: self._use(data, read, hints))
-            preview.finished.connect(self._close_preview)
-            preview.open()
-        return self.preview
+    def _new_preview(self, opener: Opener) -> Preview:
+        self.preview = preview = Preview(self._window)
+        preview.changed.connect(partial(self._read_again, opener))
+        preview.chosen.connect(partial(self._use, opener))
+        preview.finished.connect(self._close_preview)
+        return preview
+
+    def _read_again(self, opener: Opener, choices: Choices) -> None:
+        last = self._previewed
+        book = last.book if last and last.choices.hints.encoding == choices.hints.encoding else None
+        self._start(opener, choices, book, lambda: None, ask=True)
 
     def _close_preview(self) -> None:
         self._tasks.cancel(self._task)
         if self.preview:
             self.preview.deleteLater()
-        self.preview = None
+        self.preview = self._previewed = self._task = None
 
-    def _use(self, data: Data, read: Read, hints: Hints) -> None:
-        previous, self._latest = self._latest, (data, read, hints)
+    def _use(self, opener: Opener, made: Attempt) -> None:
+        assert made.selection
+        data = made.selection.data
+        previous, self._latest = self._latest, (data, opener, made.choices)
         try:
             self._fitter.load(data)
         except InputError as error:

@@ -1,145 +1,158 @@
-"""The dialog that shows a table, for choosing its sheet and columns and settling what is ambiguous."""
+"""The dialog that shows a sheet, with the cells in use coloured, for choosing others and settling what is in doubt."""
 
 from dataclasses import replace
+from functools import partial
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QColor
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QTableWidget, QTableWidgetItem, QWidget
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFrame, QPushButton, QWidget
 
-from bpfit.core.data import Data
 from bpfit.core.errors import AmbiguityError, InputError
-from bpfit.core.options import as_text
-from bpfit.files.tables import selection
-from bpfit.files.tables.reader import Hints
-from bpfit.files.tables.table import Table
-from bpfit.gui.toolkit import theme
-from bpfit.gui.toolkit.widgets import Choice, boxed, column, describe, label, row
+from bpfit.files.tables import naming
+from bpfit.files.tables.areas import Area
+from bpfit.gui.documents import sheet_bar
+from bpfit.gui.documents.attempt import Attempt, Choices, X, Y
+from bpfit.gui.documents.axis_picker import AxisPicker
+from bpfit.gui.documents.points_chart import PointsChart
+from bpfit.gui.documents.sheet_view import COLOURS, SheetView
+from bpfit.gui.toolkit.widgets import button, column, label, row, scrolling
 from bpfit.i18n import _
 
-_MOST_COLUMNS = 60
-
-
-def _picker(name: str) -> tuple[Choice, QWidget]:
-    choice = Choice()
-    describe(choice, name)
-    return choice, boxed(row(label(name, "dim"), choice, grow=choice))
+_SIZE, _SIDE_WIDTH = (1040, 620), 310
+_MOST_ANSWERS = 6
+"""Buttons. The list of tables has the rest."""
+_UNDOES = {
+    "sheet": ("table", "cells", "layout"),
+    "table": ("cells", "layout"),
+    "cells": ("table", "layout"),
+    "layout": (),
+}
+"""Other cells call for a fresh look at their layout, and at their columns."""
 
 
 class Preview(QDialog):
-    answered = Signal(Hints)
-    """The table should be read again with these hints."""
-    chosen = Signal(Data, Hints)
+    changed = Signal(Choices)
+    """The table should be read again with these."""
+    chosen = Signal(Attempt)
 
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
-        self.setWindowTitle(_("Choose the data"))
-        self._table: Table | None = None
-        self._data: Data | None = None
-        self._picked: tuple[int, ...] = ()
-        self._hints, self._option = Hints(), ""
-        self.question, self.notes = label(wrap=True), label(role="dim", wrap=True)
-        self.answer, self._answer_row = _picker(_("Read it as"))
-        self.sheet, self._sheet_row = _picker(_("Sheet"))
-        (self.x_column, x_row), (self.y_column, y_row) = _picker("x"), _picker("y")
-        self._axes = boxed(row(x_row, y_row, spacing=16))
-        self.grid = QTableWidget()
-        self.grid.setAccessibleName(_("The table's first rows"))
-        self.grid.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
-        self.grid.setSelectionMode(QTableWidget.SelectionMode.NoSelection)
-        self.grid.setTabKeyNavigation(False)
-        self.grid.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 6)
+        self._attempt, self._choices = Attempt(Choices()), Choices()
+        self.bar, self.sheet, self.chart = sheet_bar.SheetBar(), SheetView(), PointsChart()
+        self.x_columns = AxisPicker("x", COLOURS[X], _("Add an input"))
+        self.y_columns = AxisPicker("y", COLOURS[Y], _("Add an output"))
+        self.styles = sheet_bar.style_pickers()
+        self.question, self.problem = label(wrap=True), label(role="error", wrap=True)
+        self.count, self.notes = label(role="heading"), label(role="dim", wrap=True)
+        self.answers: dict[str, QPushButton] = {}
+        self._answer_row, self._banner = row(), QFrame()
+        self._banner.setProperty("role", "banner")
+        self._banner.setLayout(column(self.question, row(self._answer_row, None), margins=(12, 9)))
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
-        self.use = buttons.addButton(_("Fit these columns"), QDialogButtonBox.ButtonRole.AcceptRole)
+        self.use = buttons.addButton(_("Fit these points"), QDialogButtonBox.ButtonRole.AcceptRole)
         self.use.setProperty("role", "primary")
         self.use.setDefault(True)
+        self._arrange(buttons)
         buttons.accepted.connect(self._accept)
         buttons.rejected.connect(self.reject)
-        parts = self.question, self._answer_row, self._sheet_row, self._axes, self.grid, self.notes, buttons
-        self.setLayout(column(*parts, spacing=10, margins=(16, 14), grow=self.grid))
-        for hidden in (self.question, self._answer_row, self._sheet_row):
-            hidden.hide()
-        self.answer.activated.connect(lambda: self._reread(**{self._option: self.answer.currentData()}))
-        self.sheet.textActivated.connect(lambda name: self._reread(sheet=name, table=None))
-        self.x_column.activated.connect(self._pick)
-        self.y_column.activated.connect(self._pick)
-        self.resize(720, 520)
+        self.bar.answered.connect(self._answer)
+        for picker in self.styles.values():
+            picker.answered.connect(self._answer)
+        self.sheet.dragged.connect(self._choose_cells)
+        self.x_columns.picked.connect(partial(self._choose_columns, "x"))
+        self.y_columns.picked.connect(partial(self._choose_columns, "y"))
 
-    def _reread(self, **answers: str | None) -> None:
+    def _arrange(self, buttons: QDialogButtonBox) -> None:
+        pickers = self.x_columns, self.y_columns, *self.styles.values()
+        side = scrolling(column(*pickers, self.problem, self.chart, self.count, self.notes, None, spacing=8))
+        side.setFixedWidth(_SIDE_WIDTH)
+        middle = row(self.sheet, side, spacing=14, grow=self.sheet)
+        foot = row(label(_("Drag over any cells to read those instead."), "dim"), None, buttons)
+        self.setLayout(column(self.bar, self._banner, middle, foot, spacing=10, margins=(16, 14), grow=middle))
+        room = self.screen().availableSize()
+        self.resize(min(_SIZE[0], room.width()), min(_SIZE[1], room.height()))
+
+    def _change(self, choices: Choices) -> None:
+        self._choices = choices
         self.use.setEnabled(False)
-        self.answered.emit(replace(self._hints, **answers))
+        self.changed.emit(choices)
 
-    def show_outcome(self, outcome: Table | InputError, hints: Hints) -> None:
-        self._hints, self._table = hints, outcome if isinstance(outcome, Table) else None
-        self._axes.setEnabled(bool(self._table))
-        self.use.setEnabled(False)
-        self.grid.clear()
-        self.grid.setRowCount(0)
-        self.grid.setColumnCount(0)
-        self.notes.clear()
-        if isinstance(outcome, Table):
-            self._show_table(outcome)
-        elif isinstance(outcome, AmbiguityError):
-            self._ask(outcome)
-        else:
-            self.notes.setText(str(outcome))
-
-    def _ask(self, doubt: AmbiguityError) -> None:
-        self._option = doubt.option
-        self.question.setText(doubt.question)
-        self.answer.clear()
-        self.answer.setPlaceholderText(_("Choose…"))
-        for value, text in doubt.choices.items():
-            self.answer.addItem(text, value)
-        self.question.show()
-        self._answer_row.show()
-        self.answer.setFocus()
-
-    def _show_table(self, table: Table) -> None:
-        self.sheet.clear()
-        self.sheet.addItems(table.sheets)
-        self.sheet.setCurrentText(table.sheet)
-        self._sheet_row.setVisible(len(table.sheets) > 1)
-        labels = [selection.label(table, at) for at in range(len(table.columns))]
-        self.grid.setColumnCount(min(len(labels), _MOST_COLUMNS))
-        self.grid.setRowCount(len(table.preview))
-        self.grid.setHorizontalHeaderLabels(labels[:_MOST_COLUMNS])
-        self.grid.setVerticalHeaderLabels([str(line + 1) for line in table.lines[: len(table.preview)]])
-        for place, cells in enumerate(table.preview):
-            for at, cell in enumerate(cells[: self.grid.columnCount()]):
-                item = QTableWidgetItem(as_text(cell)[:40])
-                item.setTextAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-                self.grid.setItem(place, at, item)
-        self.grid.resizeColumnsToContents()
-        for picker, (default,) in zip((self.x_column, self.y_column), selection.default_columns(table), strict=True):
-            picker.clear()
-            for at, each in enumerate(table.columns):
-                if each.numeric:
-                    picker.addItem(labels[at], at)
-            picker.setCurrentIndex(picker.findData(default))
-        self._pick()
-
-    def _pick(self) -> None:
-        if not self._table:
-            return
-        picked: tuple[int, ...] = self.x_column.currentData(), self.y_column.currentData()
-        if picked[0] == picked[1]:  # choosing the other axis's column swaps the two
-            picked = self._picked[::-1]
-            for picker, at in zip((self.x_column, self.y_column), picked, strict=True):
-                picker.setCurrentIndex(picker.findData(at))
-        self._picked = picked
-        for place in range(self.grid.rowCount()):
-            for at in range(self.grid.columnCount()):
-                if item := self.grid.item(place, at):
-                    item.setForeground(QColor(theme.ACCENT if at in picked else theme.DIM))
+    def _answer(self, option: str, value: str | None, keep_layout: bool = False) -> None:
+        undone = [name for name in _UNDOES.get(option, ()) if not (keep_layout and name == "layout")]
         try:
-            self._data = selection.to_data(self._table, picked[:1], picked[1:])
-            self._data.check_trainable()
-            self.notes.setText(" ".join([_("{count:,} points").format(count=len(self._data)) + ".", *self._data.notes]))
+            hints = replace(self._choices.hints, **dict.fromkeys(undone), **{option: value or None})  # type: ignore[arg-type]
         except InputError as error:
-            self._data = None
-            self.notes.setText(str(error))
-        self.use.setEnabled(self._data is not None)
+            self._complain(error.problem)
+        else:
+            self._change(Choices(hints) if option in _UNDOES else replace(self._choices, hints=hints))
+
+    def _choose_cells(self, area: Area) -> None:
+        """A click on another table chooses that one."""
+        if not (survey := self._attempt.survey):
+            return
+        if area.height > 1:
+            self._answer("cells", str(area.overlap(survey.sheet.area) or area))
+        elif self._attempt.problem or not any(area.overlap(shown) for shown in self._attempt.areas):
+            for number, block in enumerate(survey.tables, 1):
+                if block.area.overlap(area) and [block.area] != self._attempt.areas:
+                    self._answer("table", str(number))
+
+    def _choose_columns(self, axis: str, picked: tuple[int, ...]) -> None:
+        """Taking the other axis's column gives it this one's in return."""
+        own, other = (self._attempt.x, self._attempt.y)[:: 1 if axis == "x" else -1]
+        freed = [at for at in own if at not in picked]
+        swapped = tuple(new for at in other for new in (freed[:1] if at in picked else [at]))
+        self._change(Choices(self._choices.hints, *((picked, swapped) if axis == "x" else (swapped, picked))))
+
+    def show_attempt(self, attempt: Attempt) -> None:
+        self._attempt, self._choices = attempt, attempt.choices
+        title = _("Choose the data")
+        self.setWindowTitle(f"{title} – {attempt.book.name}" if attempt.book and attempt.book.is_file else title)
+        self.bar.show_attempt(attempt)
+        sheet_bar.offer_styles(self.styles, attempt)
+        self._show_columns(attempt)
+        data = attempt.selection.data if attempt.selection else None
+        self.chart.show_data(data)
+        self.count.setText(_("{count:,} points").format(count=len(data)) if data else "")
+        self.notes.setText("\n".join(data.notes) if data is not None else "")
+        doubt = attempt.problem if isinstance(attempt.problem, AmbiguityError) else None
+        self._complain(str(attempt.problem) if attempt.problem and not doubt else "")
+        self._ask(doubt)
+        self.use.setEnabled(not attempt.problem)
+        if not self.isVisible():
+            self.open()  # first, so that the sheet knows how much of it is in sight
+            (self.use if self.use.isEnabled() else self.sheet).setFocus()
+        self.sheet.setEnabled(attempt.survey is not None)
+        if attempt.survey and attempt.roles is not None:
+            self.sheet.show_sheet(attempt.survey.sheet, attempt.roles, attempt.areas)
+
+    def _complain(self, problem: str) -> None:
+        self.problem.setText(problem)
+        self.problem.setVisible(bool(problem))
+
+    def _show_columns(self, attempt: Attempt) -> None:
+        table = attempt.table
+        names = {at: naming.label(table, at) for at, each in enumerate(table.columns) if each.numeric} if table else {}
+        spare = next((at for at in names if at not in attempt.x + attempt.y), None)
+        for picker, chosen in ((self.x_columns, attempt.x), (self.y_columns, attempt.y)):
+            picker.show_columns(names, chosen, spare)
+            picker.setEnabled(bool(names))
+
+    def _ask(self, doubt: AmbiguityError | None) -> None:
+        for old in self.answers.values():
+            old.hide()
+            old.deleteLater()
+        self.answers = {}
+        self._banner.setVisible(doubt is not None)
+        if not doubt:
+            return
+        self.question.setText(doubt.question)
+        choices = list(doubt.choices.items())
+        for value, title in choices[: _MOST_ANSWERS - 1] + choices[_MOST_ANSWERS - 1 :][-1:]:
+            answer = partial(self._answer, doubt.option, value, keep_layout=doubt.option == "cells")
+            self.answers[value] = widget = button(title, answer)
+            widget.setAutoDefault(False)
+            self._answer_row.addWidget(widget)
 
     def _accept(self) -> None:
         self.accept()
-        self.chosen.emit(self._data, self._hints)
+        self.chosen.emit(self._attempt)

@@ -1,0 +1,116 @@
+"""Rows of numbers at the top or the bottom of a table that are not its data: headers, settings and totals."""
+
+import numpy as np
+
+from bpfit.core.arrays import Floats
+from bpfit.core.errors import AmbiguityError
+from bpfit.files.tables import sequences
+from bpfit.files.tables.blocks import FEWEST_ROWS
+from bpfit.files.tables.body import Body
+from bpfit.files.tables.forms import Mask, are_words
+from bpfit.files.tables.patch import count_in_rows
+from bpfit.files.tables.sequences import GLANCE
+from bpfit.i18n import _
+
+_FEWEST_SUMMED = 8
+"""A shorter series can end in its own sum by chance, as 5, 10, 15, 20, 50 does."""
+
+
+def _is_sizes(body: Body) -> bool:
+    """A line that gives the counts of rows and columns."""
+    values = body.glance
+    return values[0, :2].tolist() == [len(body.rows) - 1, len(body.core)] and bool(np.nansum(values[:, 0] % 1))
+
+
+def _is_total(body: Body) -> bool:
+    """Whether the last row is the sum of the others or, if it stands apart, their mean."""
+    values = body.of_rows(body.patch.values)
+    last = values[-1]
+    columns = np.flatnonzero(~np.isnan(last))
+    set_apart = np.isnan(last[body.core]).any() or (len(values) > 1 and body.rows[-1] - body.rows[-2] > 1)
+    if len(values) <= (FEWEST_ROWS if set_apart else _FEWEST_SUMMED) or np.count_nonzero(last[columns]) < 2:
+        return False
+
+    def matches(column: int, divisor: int) -> bool:
+        above = values[:-1, column]
+        return bool(np.isclose(above.sum(where=~np.isnan(above)) / divisor, last[column], rtol=1e-6, atol=0))
+
+    divisors = [1, len(values) - 1] if set_apart else [1]
+    return any(all(matches(column, divisor) for column in columns.tolist()) for divisor in divisors)
+
+
+def _is_astray(edge: Floats, rest: Floats) -> bool:
+    """Whether rows at an edge are out of line with the rest, which starts next to them."""
+    leaps = [sequences.leaps(value, column) for value, column in zip(edge[-1], rest.T, strict=True)]
+    return sequences.breaks_order(edge[:, 0], rest[:, 0]) or all(leaps) or (len(leaps) > 2 and all(leaps[1:]))
+
+
+def _ask(body: Body, count: int, at_top: bool) -> AmbiguityError:
+    rows = body.rows.tolist()
+    doubtful, rest = (rows[:count], rows[count:]) if at_top else (rows[-count:], rows[:-count])
+    cells, without, whole = (body.patch.part(some[0], some[-1] + 1).area for some in (doubtful, rest, rows))
+    problem = _("The numbers in {cells} are out of line with the rest. They may be a header, settings or results.")
+    choices = {str(without): _("Leave them out"), str(whole): _("They are data")}
+    return AmbiguityError(problem.format(cells=cells), "cells", choices)
+
+
+def _without_numeric_header(body: Body) -> Body:
+    """For a table with no other header."""
+    values = body.glance
+    first, rest = values[0], values[1:]
+    if len(rest) < 2 or np.isnan(first).any():
+        return body
+    has_decimals = [np.mean(sequences.known(column) % 1 > 0) > 0 for column in rest.T if not np.isnan(column).all()]
+    astray = _is_astray(values[:1], rest)
+    if sequences.counts_from(first, 0) or sequences.counts_from(first, 1):
+        leaps = any(sequences.leaps(value, column) for value, column in zip(first, rest.T, strict=True))
+        written_unlike = any(_is_written_unlike(body, column) for column in body.core.tolist())
+        if first[0] == 0 and written_unlike and (astray or leaps):
+            return body.headed_by(int(body.rows[0]))
+        astray = astray or leaps or (any(has_decimals) and written_unlike and not sequences.is_ordered(rest[:, 0]))
+    elif len(rest) < 2 * FEWEST_ROWS and not any(map(sequences.leaps, first, rest.T)):
+        return body  # a few rows can be in order by chance
+    if astray:
+        raise _ask(body, 1, at_top=True)
+    return body
+
+
+def _is_written_unlike(body: Body, column: int) -> bool:
+    """Whether a column's first number is the only one without decimals."""
+    first, *rest = (body.patch.text(row, column) for row in body.rows[:20].tolist())
+    if body.patch.sheet.source.separator:
+        return first.isdigit() and not any(text.lstrip("+-").isdigit() for text in rest)
+    return first.isdigit() and not all(text.lstrip("-").isdigit() for text in rest)  # a workbook shows 10.0 as 10
+
+
+def _leading(mask: Mask) -> int:
+    """How many are true, if they all come first and leave a table after them."""
+    count = int(np.count_nonzero(mask))
+    return count if mask[:count].all() and len(mask) - count >= max(FEWEST_ROWS, count) else 0
+
+
+def _without_strays(body: Body, at_top: bool) -> Body:
+    """Rows that have a label where no others do, or that stand apart from the others."""
+    inward = body.rows if at_top else body.rows[::-1]
+    near = inward[:GLANCE]
+    labelled = _leading(count_in_rows(are_words(body.patch.forms[near, : body.core[0]])) > 0)
+    gaps = np.flatnonzero(np.abs(np.diff(near)) > 1)
+    apart = int(gaps[0]) + 1 if len(gaps) == 1 and gaps[0] + 1 < FEWEST_ROWS <= len(near) - gaps[0] - 1 else 0
+    if not (count := labelled or apart):
+        return body
+    values = body.patch.values[np.ix_(near, body.core)]
+    astray = _is_astray(values[:count], values[count:])
+    if labelled > 1 or (labelled and astray):
+        return body.with_rows(np.sort(inward[count:]))
+    if astray:
+        raise _ask(body, count, at_top)
+    return body
+
+
+def trimmed(body: Body) -> Body:
+    if _is_sizes(body) and len(body.rows) > 1:
+        body = body.with_rows(body.rows[1:])
+    if _is_total(body):
+        body = body.with_rows(body.rows[:-1])
+    body = _without_strays(_without_strays(body, at_top=True), at_top=False)
+    return body if body.is_named or body.numeric_header is not None else _without_numeric_header(body)

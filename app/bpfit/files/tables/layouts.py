@@ -1,0 +1,140 @@
+"""Whether a block is read down its columns, along its rows, or as a grid with its axes on two edges."""
+
+import re
+
+import numpy as np
+
+from bpfit.core.arrays import Floats
+from bpfit.core.errors import AmbiguityError
+from bpfit.files.tables import blocks, sequences, units
+from bpfit.files.tables.body import Body
+from bpfit.files.tables.hints import COLUMNS, GRID, ROWS, titled
+from bpfit.files.tables.lines import SPACES
+from bpfit.i18n import _
+
+_FEW_QUANTITIES = 8
+"""A lab sheet written in rows has no more of them than this. Samples can be many."""
+_FEWEST_WRAPPED = 20
+"""Fewer values can look like one series by chance."""
+
+
+def _are_numbered(labels: list[str]) -> bool:
+    """Such as Sample 1, Sample 2, or A, B, C: they name cases, and not quantities."""
+    is_alphabet = (
+        all(len(label) == 1 for label in labels)
+        and "".join(labels).lower() in "abcdefghijklmnopqrstuvwxyz"[: len(labels)]
+    )
+    return (
+        len({re.sub(r"\d+|\b[A-Z]$", "", label) if len(label) > 1 else label for label in labels}) == 1 or is_alphabet
+    )
+
+
+def _have_units(labels: list[str]) -> bool:
+    return 2 * sum(bool(units.in_name(label)) for label in labels) >= len(labels)
+
+
+def _of_labelled(body: Body, labels: list[str]) -> list[str]:
+    """Each row has a label. That can be the name of a case, or of a quantity."""
+    height, width = len(body.rows), len(body.core)
+    is_wide = width > max(height, 2)
+    names = [body.heading.of(column)[0] for column in body.core.tolist()]
+    has_names = body.is_named and body.numeric_header is None
+    if has_names and (_have_units(names) or _are_numbered(labels)):
+        return [COLUMNS]
+    if len(set(labels)) < len(labels) or _are_numbered(labels):
+        return [ROWS, COLUMNS] if is_wide else [COLUMNS]
+    if is_wide and not has_names:
+        return [ROWS]
+    could_be_quantities = height <= _FEW_QUANTITIES and width > 2 and (not has_names or _are_numbered(names))
+    return [ROWS, COLUMNS] if is_wide or could_be_quantities or _have_units(labels) else [COLUMNS]
+
+
+def _has_axes(values: Floats) -> bool:
+    """Whether the top row of a block of numbers looks like an axis, although there is a number in its corner."""
+    top, left, inside = values[0, 1:], values[1:, 0], values[1:, 1:]
+    if min(inside.shape) < 2 or np.isnan(top).any():
+        return False
+    if not (sequences.is_ordered(top, strictly=True) and sequences.is_ordered(left, strictly=True)):
+        return False
+    leaps = [sequences.leaps(head, column) for head, column in zip(top, inside.T, strict=True)]
+    if len(top) == 2:
+        return all(leaps)
+    odd_corner = sequences.breaks_order(values[0, :1], left) or (
+        sequences.is_even(left) and not sequences.is_even(values[:, 0])
+    )
+    rounder = not (top % 1).any() and np.mean(inside % 1 > 0) > 0.5 and (values[0, 0] or top.any())
+    return any(leaps) or odd_corner or bool(rounder) or sequences.is_even(top)
+
+
+def _is_wrapped(values: Floats) -> bool:
+    """Whether the numbers run on from each line to the next, singly or in pairs, perhaps after an x for each line."""
+
+    def step(later: Floats, earlier: Floats) -> float:
+        return float(np.mean(sequences.known(np.abs(later - earlier)))) if not np.isnan(later - earlier).all() else 0.0
+
+    if values.size < _FEWEST_WRAPPED:
+        return False
+    for series, period in ((values, 1), (values, 2), (values[:, 1:], 1)):
+        if series.shape[1] > 2 and series.shape[1] % period == 0:
+            down = step(series[1:], series[:-1])
+            along, around = (
+                step(series[:, period:], series[:, :-period]),
+                step(series[1:, :period], series[:-1, -period:]),
+            )
+            # With n to a line, a smooth series steps 1/n as far along the line as down the column.
+            if max(along, around) < 0.7 * down:
+                return True
+    # Noise is not smooth, but its columns are all alike, and its last line is short.
+    full = values[~np.isnan(values).any(axis=1)]
+    if values.shape[1] < 5 or len(full) < 2 or any(sequences.is_sweep(column) for column in values.T):
+        return False
+    return bool(np.ptp(full.mean(axis=0)) < 5 * full.std(axis=0).mean() / np.sqrt(len(full)))
+
+
+def _of_bare_numbers(body: Body) -> list[str]:
+    height, width = len(body.rows), len(body.core)
+    if 2 <= height <= 3 and width >= 5:  # nobody fits two or three points with five columns
+        return [ROWS]
+    along_rows = [ROWS] if width > height >= 2 else []
+    return [GRID] * _has_axes(body.glance) + along_rows + [COLUMNS]
+
+
+def _of_numeric_header(body: Body, row: int) -> list[str]:
+    top, left = body.patch.part(row, row + 1).values[0, body.core[1:]], body.glance[:, 0]
+    is_from_pandas = sequences.counts_from(top, 0) and len(top) == 2 and sequences.is_counter(left)
+    is_grid = len(top) > 1 and len(set(top.tolist())) == len(top) and not is_from_pandas
+    return [GRID, COLUMNS, ROWS] if is_grid else [COLUMNS]
+
+
+def _question(problem: str, body: Body, layouts: list[str]) -> AmbiguityError:
+    patch = body.patch
+    top = int(body.rows[0]) if body.numeric_header is None else body.numeric_header
+    cells = patch.part(top, patch.height).area
+    return AmbiguityError(problem.format(cells=cells), "layout", titled(layouts))
+
+
+def choose(body: Body, columns_chosen: bool) -> str:
+    """The only sensible layout. If there are several, it asks."""
+    patch = body.patch
+    labels = blocks.labels_of(patch.part(int(body.rows[0]), patch.height), body.core)
+    if all(labels[1:]) and len(labels) > 1:
+        sensible = _of_labelled(body, labels)
+    elif body.numeric_header is not None:
+        sensible = [COLUMNS] if columns_chosen else _of_numeric_header(body, body.numeric_header)
+    else:
+        # Between spaces, a title may have as many words as the block has columns.
+        unsure_of_names = patch.sheet.source.separator == SPACES and not patch.sheet.source.titles
+        if (not body.is_named or (unsure_of_names and len(body.core) > 4)) and _is_wrapped(body.glance):
+            problem = _(
+                "The numbers in {cells} seem to be one series, wrapped over several lines. If so, put them in one "
+                "column, beside their x."
+            )
+            raise _question(problem, body, [COLUMNS, ROWS, GRID])
+        sensible = [COLUMNS] if body.is_named else _of_bare_numbers(body)
+    if len(sensible) == 1:
+        return sensible[0]
+    if GRID in sensible:
+        raise _question(
+            _("The cells {cells} may be a grid, with one input down the left and one along the top."), body, sensible
+        )
+    raise _question(_("The data in {cells} may run down the columns or along the rows."), body, sensible)
