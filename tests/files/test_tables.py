@@ -1,4 +1,5 @@
 import io
+import pickle
 import zipfile
 
 import numpy as np
@@ -243,3 +244,9 @@ def test_any_bytes_give_data_or_a_message(content):
         assert str(error)
     else:
         assert np.isfinite(data.x).all() and np.isfinite(data.y).all()
+
+
+def test_a_question_survives_pickling(read):
+    with pytest.raises(AmbiguityError) as caught:
+        read("1\t1,200\n2\t3,400\n")
+    assert pickle.loads(pickle.dumps(caught.value)).choices == caught.value.choices

@@ -159,7 +159,7 @@ def test_another_sheet_even_after_one_without_a_table(opened):
 
 def test_a_refusal_is_no_dead_end(opened):
     at = opened("t,v\n0,5,1,25\n1,5,2,75\n2,5,4,50\n")
-    assert "4 cells" in at.preview.problem.text()
+    assert "4 cells" in at.preview.question.text()
     at.drag((1, 2), (3, 3))
     assert at.use().y.tolist() == [25, 75, 50]
 

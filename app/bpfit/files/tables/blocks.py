@@ -13,9 +13,10 @@ from numpy.typing import ArrayLike
 
 from bpfit.core.arrays import Floats, Indices
 from bpfit.core.data import MAX_COLUMNS
-from bpfit.files.tables import forms, headers, sequences, times
+from bpfit.files.tables import forms, headers, rough, sequences
 from bpfit.files.tables.areas import Area
 from bpfit.files.tables.forms import Mask, are_values, are_words
+from bpfit.files.tables.lines import SPACES
 from bpfit.files.tables.patch import Patch, core_columns, count_in_rows, led_by_values
 from bpfit.files.tables.sequences import GLANCE
 from bpfit.files.tables.sheet import Pulse, Sheet
@@ -66,14 +67,8 @@ def _row_runs(patch: Patch, mask: Mask) -> Iterator[Patch]:
     return (patch.part(start, stop) for start, stop in zip(starts.tolist(), stops.tolist(), strict=True))
 
 
-def _first_column(patch: Patch, column: int) -> Floats:
-    """Its values. Dates whose order of parts is still open count up as they appear."""
-    strip = patch.part(0, patch.height, column, column + 1)
-    values = strip.values[:, 0]
-    if strip.tags is not None and (strip.forms == forms.DATE).any():
-        days: dict[str, int] = {}
-        values = values + [times.DAY * days.setdefault(tag, len(days)) for tag in strip.tags[:, 0]]
-    return values
+def _column(patch: Patch, column: int) -> Floats:
+    return rough.values(patch, np.arange(patch.height), np.array([column]))[:, 0]
 
 
 def _stands_apart(left: Patch, right: Patch) -> bool:
@@ -88,7 +83,9 @@ def _stands_apart(left: Patch, right: Patch) -> bool:
     if narrow:  # a single column of numbers makes no table, but it may be a list of settings
         return not same_rows and any(side.width > 1 for side in narrow)
     first = int(theirs.any(axis=0).argmax())
-    has_own_x = sequences.is_sweep(_first_column(right, first)) and right.height >= right.width
+    has_own_x = (
+        sequences.is_sweep(_column(right.part(0, min(right.height, GLANCE)), first)) and right.height >= right.width
+    )
     return not same_rows or has_own_x or first > 0 or _names(left) == _names(right) != []
 
 
@@ -126,9 +123,9 @@ def _strips(patch: Patch) -> list[Patch]:
 
 
 def labels_of(patch: Patch, core: Indices) -> list[str]:
-    """The words before the first rows' numbers, joined. They may lie just outside the patch."""
+    """The words before the numbers, in the first rows that have several. They may lie just outside the patch."""
     front = patch.part(0, min(patch.height, GLANCE), -1 if core[0] == 0 else 0, int(core[0]))
-    has_values = are_values(patch.forms[:GLANCE]).any(axis=1)
+    has_values = count_in_rows(are_values(patch.forms[:GLANCE])) >= 2
     words = are_words(front.forms)
     return [
         " ".join(front.text(row, column) for column in np.flatnonzero(words[row])[:4].tolist())
@@ -173,34 +170,50 @@ def lies_along_rows(block: Block) -> bool:
     return len(block.core) > max(block.rows, 2)
 
 
+def _has_new_header(above: Patch, upper: Block, below: Patch, lower: Block, between: list[int]) -> bool:
+    if not between or not (names := headers.new_names(below, lower.core, between)):
+        return False
+    heading = headers.find(above, 0, upper.core, headers.rows_above(above, 0, upper.core))
+    repeated = ([heading.of(at)[part] for at in upper.core.tolist()] for part in (0, 1))  # its names, or its units
+    return names not in repeated
+
+
+def _x_around(below: Patch, lower: Block, upper: Block) -> tuple[Floats, Floats, Floats]:
+    """The first column, or the second after row numbers: where the upper block opens and ends, and the lower starts."""
+    before, after = min(upper.area.height, GLANCE), min(below.height, GLANCE)
+    both = below.part(upper.area.bottom - before - below.top, after)
+    x = _column(both, column := int(lower.core[0]))
+    if len(lower.core) > 2 and (np.diff(sequences.known(x)) == 1).all():
+        x = _column(both, column := int(lower.core[1]))
+    opening = below.part(upper.area.top - below.top, upper.area.top - below.top + 2)
+    return _column(opening, column), x[:before], x[-after:]
+
+
 def _carries_on(sheet: Sheet, upper: Block, lower: Block) -> bool:
     """Whether the lower block is more of the same table, rather than a second experiment."""
     above, below = Patch(sheet, upper.area), Patch(sheet, lower.area)
     gap = below.part(upper.area.bottom - lower.area.top, 0)
-    filled = gap.forms.any(axis=1)
+    filled = np.asarray(gap.forms.any(axis=1))
     between = (np.flatnonzero(filled) - gap.height).tolist()[::-1]
-    if between and (names := headers.new_names(below, lower.core, between)):
-        rows = headers.rows_above(above, 0, upper.core)
-        heading = headers.find(above, 0, upper.core, rows)
-        if names not in ([heading.of(at)[part] for at in upper.core.tolist()] for part in (0, 1)):
-            return False
+    blanks = sum(headers.is_blank(gap, row) for row in np.flatnonzero(~filled)[:GLANCE].tolist())
+    opening, end, start = _x_around(below, lower, upper)
+    goes_on = sequences.is_ordered(np.append(end, start))
+    # Between spaces, a logger's “read failed” looks like a header.
+    is_message = sheet.source.separator == SPACES and goes_on and not blanks and sequences.is_sweep(end)
+    if not is_message and _has_new_header(above, upper, below, lower, between):
+        return False
     if lies_along_rows(upper) and lies_along_rows(lower):
-        labels = [set(labels_of(*pair)) for pair in ((above, upper.core), (below, lower.core))]
-        if min(upper.rows, lower.rows) > 1 or labels[0] & labels[1] - {""}:
+        labels = [set(labels_of(*pair)) - {""} for pair in ((above, upper.core), (below, lower.core))]
+        if (any(labels) and min(upper.rows, lower.rows) > 1) or labels[0] & labels[1]:
             return False
     if min(upper.rows, lower.rows) < FEWEST_ROWS:
         return True  # stray rows at an edge get a closer look later
-    blanks = sum(headers.is_blank(gap, row) for row in np.flatnonzero(~filled)[:GLANCE].tolist())
     if blanks and between:
         return False
-    before, after = min(above.height, GLANCE), min(below.height, GLANCE)
-    x = _first_column(below.part(-gap.height - before, after), int(lower.core[0]))
-    end, start = x[:before], x[-after:]
-    if sequences.is_ordered(np.append(end, start)):
+    if goes_on:
         return True
     if sequences.is_ordered(end) and sequences.is_ordered(start):
         return not (sequences.is_sweep(end) or sequences.is_sweep(start))
-    opening = _first_column(above.part(0, 2), int(upper.core[0]))
     starts_again = np.array_equal(opening, start[:2]) and opening[0] != opening[1]
     return blanks < 2 and not starts_again
 
@@ -230,7 +243,7 @@ def find(sheet: Sheet, pulse: Pulse) -> list[Block]:
     return blocks
 
 
-def _is_settings(sheet: Sheet, block: Block) -> bool:
+def _is_settings(sheet: Sheet, block: Block, following: list[Block]) -> bool:
     """Labelled rows that neither have a header nor are series themselves; or statistics."""
     patch = Patch(sheet, block.area).part(0, min(block.area.height, GLANCE))
     if not block.core[0] or not all(labels := labels_of(patch, block.core)):
@@ -239,8 +252,12 @@ def _is_settings(sheet: Sheet, block: Block) -> bool:
         return True
     if (patch.forms[:, : block.core[0]] == forms.SUMMARY).any(axis=1).all():
         return True
+    if block.is_sequel or len(set(labels)) < len(labels):
+        return False
     if headers.new_names(patch, block.core, headers.rows_above(patch, 0, block.core)[:1]):
         return False
+    if any(np.isin(block.sheet_core, other.sheet_core).all() and not lies_along_rows(other) for other in following):
+        return True  # one for each channel of the table below
     varies = any(len(np.unique(sequences.known(row))) >= FEWEST_ROWS for row in patch.values)
     return block.rows < GLANCE and not (lies_along_rows(block) and varies)
 
@@ -253,7 +270,9 @@ def tables_among(sheet: Sheet, blocks: list[Block]) -> list[Block]:
 
     fewest = min(FEWEST_ROWS, max(map(points, blocks), default=0))
     sizeable = [block for block in blocks if points(block) >= fewest]
-    likely = [block for block in sizeable if not _is_settings(sheet, block)] if len(sizeable) > 1 else sizeable
+    if len(sizeable) < 2:
+        return sizeable
+    likely = {block for at, block in enumerate(sizeable) if not _is_settings(sheet, block, sizeable[at + 1 : at + 2])}
     # A block that looks like settings is still a rival, if it is the largest.
     most = max(map(points, likely), default=0)
     return [block for block in sizeable if block in likely or points(block) > most]

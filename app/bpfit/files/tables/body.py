@@ -1,6 +1,7 @@
 """A block read down its columns: which rows are data, and what heads them."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,7 @@ from numpy.typing import NDArray
 from bpfit.core.arrays import Floats, Indices
 from bpfit.core.data import MAX_COLUMNS
 from bpfit.core.errors import InputError
-from bpfit.files.tables import forms, headers, sequences
+from bpfit.files.tables import forms, headers, rough, sequences
 from bpfit.files.tables.forms import Mask, are_values, are_words
 from bpfit.files.tables.headers import Heading
 from bpfit.files.tables.patch import Patch, core_columns, led_by_values
@@ -36,10 +37,10 @@ class Body:
         """Whether a header names most columns."""
         return self.heading.count_named(self.core) >= max(2, len(self.core) / 2)
 
-    @property
+    @cached_property
     def glance(self) -> Floats:
         """The core's values in the first rows."""
-        return self.patch.part(0, int(self.rows[:GLANCE][-1]) + 1).values[np.ix_(self.rows[:GLANCE], self.core)]
+        return rough.values(self.patch, self.rows[:GLANCE], self.core)
 
     def of_rows(self, cells: NDArray[Any]) -> NDArray[Any]:
         """From an array like the patch. It copies nothing if no row is left out."""

@@ -1,6 +1,7 @@
 """What one cell holds."""
 
 import re
+import sys
 import unicodedata
 from datetime import date, datetime, time, timedelta
 from functools import lru_cache
@@ -33,17 +34,18 @@ _WITH_POINT, _WITH_COMMA = (
 )
 _TWO_WAYS = re.compile(r"[-+]?[1-9]\d{0,2}([.,])\d{3}", re.ASCII)
 _TIMES_TEN = re.compile(r"(?<=\d) ?[×x*·] ?10\^\(?([-+]?\d+)\)?", re.ASCII)
+_UNCERTAIN = re.compile(r"^\(?([-+]?[\d.,]+) ?(?:±|\+/-) ?[\d.,]++\)?(?! ?%)")  # 5.0 ± 0.1, (5.0 ± 0.1) V
 _RAISED = re.compile("(?<=[0-9])(?=[⁺⁻⁰¹²³⁴⁵⁶⁷⁸⁹])")
 _QUANTITY = re.compile(r"([-+]?[\d.,' ]*\d\.?(?:[eE][-+]?\d+)?) ?(\D.{0,15})", re.ASCII)
 _CURRENCY = re.compile(r"([-+]?)([$€£¥]) ?(.+)")
-_PREFIX_AS_POINT = re.compile(r"(\d+)([pnuμRkKM])(\d{1,2})(?!\d)", re.ASCII)  # 4k7, as printed on components
+_PREFIX_AS_POINT = re.compile(r"(\d+)([pnuµRkKM])(\d{1,2})(?!\d)", re.ASCII)  # 4k7, as printed on components
 _ACCOUNTING = re.compile(r"\(([\d.,' ]+)\)|([\d.,' ]+)-")
 _SUMMARY = re.compile(
     r"(?:grand total|subtotal|totals?|sum(?:me)?|gesamt|mean|average|avg|sd|mittelwert|median|min(?:imum)?|max(?:imum)?"
     r"|std\.? ?(?:dev)?|合计|总计|总和|平均值?|均值|标准差|最大值|最小值)\W*",
     re.IGNORECASE,
 )
-_SIGNS = str.maketrans("−–‒’", "---'")
+_SIGNS = str.maketrans("−–‒’μ", "---'µ")
 
 
 def _read_number(text: str) -> Reading | None:
@@ -67,7 +69,7 @@ def _read_quantity(text: str) -> Reading | None:
         text = f"{code[1]}.{code[3]}{code[2]}{text[code.end() :]}"
     found = _QUANTITY.fullmatch(text)
     if found and units.is_suffix(unit := found[2].replace(" ", "")) and (number := _read_number(found[1])):
-        return number._replace(tag=unit)
+        return number._replace(tag=sys.intern(unit))  # a long column would hold as many copies
     return None
 
 
@@ -92,7 +94,7 @@ def _read_unusual(text: str) -> Reading:
         return _read_word(text)
     if (accounting := _ACCOUNTING.fullmatch(text)) and (number := _read_number(f"-{accounting[1] or accounting[2]}")):
         return number._replace(tag=BRACKETS if accounting[1] else "")
-    text = _TIMES_TEN.sub(r"e\1", text)
+    text = _TIMES_TEN.sub(r"e\1", _UNCERTAIN.sub(r"\1", text))
     return _read_number(text) or times.read(text) or _read_quantity(text) or _read_word(text)
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -56,7 +57,7 @@ class Column:
     numeric: bool = True
     hidden: bool = False
 
-    @property
+    @cached_property
     def is_time(self) -> bool:
         """Whether it holds dates, times of day or durations."""
         found = self.cells.forms
@@ -117,7 +118,7 @@ def of_body(body: Body) -> list[Column]:
     for at in range(patch.width):
         across = np.broadcast_to(np.intp(patch.left + at), len(along))
         places = (across, along) if patch.turned else (along, across)
-        own_tags = tags[:, at] if tags is not None and any(tags[:, at]) else None
+        own_tags = tags[:, at] if tags is not None and (tags[:, at] != "").any() else None
         found = Cells(all_forms[:, at], values[:, at], own_tags, *places)
         name, unit, group = heading.of(at)
         hidden = not patch.turned and patch.left + at in patch.sheet.source.hidden

@@ -1,10 +1,12 @@
 """Rows of numbers at the top or the bottom of a table that are not its data: headers, settings and totals."""
 
+from functools import partial
+
 import numpy as np
 
 from bpfit.core.arrays import Floats
 from bpfit.core.errors import AmbiguityError
-from bpfit.files.tables import sequences
+from bpfit.files.tables import rough, sequences
 from bpfit.files.tables.blocks import FEWEST_ROWS
 from bpfit.files.tables.body import Body
 from bpfit.files.tables.forms import Mask, are_words
@@ -14,12 +16,18 @@ from bpfit.i18n import _
 
 _FEWEST_SUMMED = 8
 """A shorter series can end in its own sum by chance, as 5, 10, 15, 20, 50 does."""
+_FEWEST_IN_ORDER = 5
+"""Fewer rows can be in order by chance."""
+_LONG_STEP = 1.5
+"""Times the longest of the other steps. It is enough to cast doubt on a first row of 0, 1."""
+_ROWS_OF_TEXT = 20
 
 
 def _is_sizes(body: Body) -> bool:
     """A line that gives the counts of rows and columns."""
     values = body.glance
-    return values[0, :2].tolist() == [len(body.rows) - 1, len(body.core)] and bool(np.nansum(values[:, 0] % 1))
+    is_out_of_line = bool(np.nansum(values[:, 0] % 1)) and not sequences.is_ordered(values[:, 0], strictly=True)
+    return values[0, :2].tolist() == [len(body.rows) - 1, len(body.core)] and is_out_of_line
 
 
 def _is_total(body: Body) -> bool:
@@ -33,7 +41,8 @@ def _is_total(body: Body) -> bool:
 
     def matches(column: int, divisor: int) -> bool:
         above = values[:-1, column]
-        return bool(np.isclose(above.sum(where=~np.isnan(above)) / divisor, last[column], rtol=1e-6, atol=0))
+        total = np.nansum(above) if np.isnan(total := above.sum()) else total
+        return bool(np.isclose(total / divisor, last[column], rtol=1e-6, atol=0))
 
     divisors = [1, len(values) - 1] if set_apart else [1]
     return any(all(matches(column, divisor) for column in columns.tolist()) for divisor in divisors)
@@ -54,33 +63,34 @@ def _ask(body: Body, count: int, at_top: bool) -> AmbiguityError:
     return AmbiguityError(problem.format(cells=cells), "cells", choices)
 
 
+def _written_columns(body: Body) -> list[list[str]]:
+    """The text of the core's first cells, for the columns in which only the first number has no decimals."""
+    rows = [body.patch.texts(row) for row in body.rows[:_ROWS_OF_TEXT].tolist()]
+    columns = [[row[column].lstrip("+-") for row in rows] for column in body.core.tolist()]
+    has_decimals = all if body.patch.sheet.source.separator else any  # a workbook shows 10.0 as 10
+    return [rest for first, *rest in columns if first.isdigit() and has_decimals(not text.isdigit() for text in rest)]
+
+
 def _without_numeric_header(body: Body) -> Body:
-    """For a table with no other header."""
+    """For a table with no other header. pandas calls its columns 0, 1, 2, and instruments their channels 1, 2, 3."""
     values = body.glance
     first, rest = values[0], values[1:]
     if len(rest) < 2 or np.isnan(first).any():
         return body
-    has_decimals = [np.mean(sequences.known(column) % 1 > 0) > 0 for column in rest.T if not np.isnan(column).all()]
-    astray = _is_astray(values[:1], rest)
+    astray, leaps = _is_astray(values[:1], rest), any(map(sequences.leaps, first, rest.T))
     if sequences.counts_from(first, 0) or sequences.counts_from(first, 1):
-        leaps = any(sequences.leaps(value, column) for value, column in zip(first, rest.T, strict=True))
-        written_unlike = any(_is_written_unlike(body, column) for column in body.core.tolist())
-        if first[0] == 0 and written_unlike and (astray or leaps):
+        unlike = _written_columns(body)
+        if first[0] == 0 and unlike and (astray or leaps):
             return body.headed_by(int(body.rows[0]))
-        astray = astray or leaps or (any(has_decimals) and written_unlike and not sequences.is_ordered(rest[:, 0]))
-    elif len(rest) < 2 * FEWEST_ROWS and not any(map(sequences.leaps, first, rest.T)):
-        return body  # a few rows can be in order by chance
-    if astray:
+        # What writes 2.0 would have written 0.0 too.
+        keeps_points = any(text.endswith((".0", ",0")) for column in unlike for text in column)
+        fits = not any(map(partial(sequences.leaps, factor=_LONG_STEP), first, rest.T))
+        is_doubtful = astray or not fits or keeps_points or (bool(unlike) and not sequences.is_ordered(rest[:, 0]))
+    else:
+        is_doubtful = astray and (leaps or len(rest) >= _FEWEST_IN_ORDER)
+    if is_doubtful:
         raise _ask(body, 1, at_top=True)
     return body
-
-
-def _is_written_unlike(body: Body, column: int) -> bool:
-    """Whether a column's first number is the only one without decimals."""
-    first, *rest = (body.patch.text(row, column) for row in body.rows[:20].tolist())
-    if body.patch.sheet.source.separator:
-        return first.isdigit() and not any(text.lstrip("+-").isdigit() for text in rest)
-    return first.isdigit() and not all(text.lstrip("-").isdigit() for text in rest)  # a workbook shows 10.0 as 10
 
 
 def _leading(mask: Mask) -> int:
@@ -98,9 +108,9 @@ def _without_strays(body: Body, at_top: bool) -> Body:
     apart = int(gaps[0]) + 1 if len(gaps) == 1 and gaps[0] + 1 < FEWEST_ROWS <= len(near) - gaps[0] - 1 else 0
     if not (count := labelled or apart):
         return body
-    values = body.patch.values[np.ix_(near, body.core)]
+    values = rough.values(body.patch, near, body.core)
     astray = _is_astray(values[:count], values[count:])
-    if labelled > 1 or (labelled and astray):
+    if labelled and (astray or (labelled > 1 and not sequences.is_ordered(values[:, 0]))):
         return body.with_rows(np.sort(inward[count:]))
     if astray:
         raise _ask(body, count, at_top)

@@ -76,6 +76,7 @@ class _Reader:
             yield re.split(r"\s{2,}", text.strip())
             yield lines.cut(text, SPACES)
             yield re.split(r"\s+(?![(\[/])(?<!/ )", text.strip())  # "time (s) level / dB"
+            yield re.split(r"(?i)(?<!^date)\s+", text.strip())  # a date and its time are one cell
 
     def _in_core(self, texts: list[str]) -> list[str]:
         return [texts[column] for column in self._core if column < len(texts) and texts[column]]

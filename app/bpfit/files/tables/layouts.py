@@ -35,7 +35,7 @@ def _have_units(labels: list[str]) -> bool:
 
 def _of_labelled(body: Body, labels: list[str]) -> list[str]:
     """Each row has a label. That can be the name of a case, or of a quantity."""
-    height, width = len(body.rows), len(body.core)
+    height, width = len(labels), len(body.core)
     is_wide = width > max(height, 2)
     names = [body.heading.of(column)[0] for column in body.core.tolist()]
     has_names = body.is_named and body.numeric_header is None
@@ -43,7 +43,7 @@ def _of_labelled(body: Body, labels: list[str]) -> list[str]:
         return [COLUMNS]
     if len(set(labels)) < len(labels) or _are_numbered(labels):
         return [ROWS, COLUMNS] if is_wide else [COLUMNS]
-    if is_wide and not has_names:
+    if not has_names and (is_wide or (width > 2 and _have_units(labels))):
         return [ROWS]
     could_be_quantities = height <= _FEW_QUANTITIES and width > 2 and (not has_names or _are_numbered(names))
     return [ROWS, COLUMNS] if is_wide or could_be_quantities or _have_units(labels) else [COLUMNS]
@@ -93,10 +93,12 @@ def _is_wrapped(values: Floats) -> bool:
 
 def _of_bare_numbers(body: Body) -> list[str]:
     height, width = len(body.rows), len(body.core)
-    if 2 <= height <= 3 and width >= 5:  # nobody fits two or three points with five columns
-        return [ROWS]
-    along_rows = [ROWS] if width > height >= 2 else []
-    return [GRID] * _has_axes(body.glance) + along_rows + [COLUMNS]
+    sensible = {
+        GRID: _has_axes(body.glance),
+        ROWS: width > height >= 2,
+        COLUMNS: not (2 <= height <= 3 and width >= 5),  # nobody fits two or three points with five columns
+    }
+    return [layout for layout in sensible if sensible[layout]]
 
 
 def _of_numeric_header(body: Body, row: int) -> list[str]:

@@ -1,5 +1,7 @@
 """What the user is told about how a table was read: what was used, and what was not."""
 
+import re
+
 import numpy as np
 
 from bpfit.core.arrays import Indices
@@ -59,6 +61,19 @@ def _skipped(table: Table, used: list[int], complete: Mask) -> list[str]:
     return notes
 
 
+def _unreadable(table: Table) -> list[str]:
+    """Columns that a person would take for numbers, such as those with a unit that is not known here."""
+    notes = []
+    for at, column in enumerate(table.columns):
+        cells = column.cells
+        if not column.numeric and cells.forms[0] == forms.TEXT:
+            text = table.sheet.text(int(cells.rows[0]), int(cells.columns[0]))
+            if re.match(r"[-+<>~]?\d", text):
+                note = _("Not used: “{name}”, since “{text}” is not a number.")
+                notes.append(note.format(name=naming.label(table, at), text=text[:30]))
+    return notes[:_MOST_PLACES]
+
+
 def about(table: Table, x: list[int], y: list[int], used: list[int], complete: Mask) -> tuple[str, ...]:
     """`used` also has the partners of dates and times. `complete` marks the points that have all their values."""
     notes = [_("Sheet “{sheet}”.").format(sheet=table.sheet.name)] if len(table.sheets) > 1 else []
@@ -70,6 +85,7 @@ def about(table: Table, x: list[int], y: list[int], used: list[int], complete: M
     notes.append(_("x is {x} and y is {y}.").format(x=x_names, y=y_names))
     if unused := [at for at, column in enumerate(table.columns) if column.numeric and at not in used]:
         notes.append(_("Not used: {names}.").format(names=naming.listing(table, unused)))
+    notes += _unreadable(table)
     notes += _skipped(table, used, complete)
     if table.elsewhere:
         notes.append(

@@ -8,8 +8,8 @@ import numpy as np
 
 from bpfit.core.arrays import Floats
 from bpfit.core.data import MAX_MAGNITUDE
-from bpfit.files.tables import forms
-from bpfit.files.tables.cells import NO_VALUE, Cell
+from bpfit.files.tables import forms, parsing
+from bpfit.files.tables.cells import NO_VALUE, Cell, read
 from bpfit.files.tables.forms import Forms
 
 # A point that cannot be the one of 1.234: it has other than three digits after it, or other than 1 to 999 before it.
@@ -35,15 +35,10 @@ def _forms(text: str, values: Floats, has_commas: bool) -> Forms | None:
 def numbers(text: str, delimiter: str | None) -> tuple[Forms, Floats] | None:
     """Lines that all have the same count of bare numbers. A delimiter of None stands for spaces."""
     has_commas = delimiter != "," and "," in text
-    if not text.isascii() or text.isspace() or (has_commas and "." in text):
+    if not text.isascii() or not text.endswith("\n") or text.isspace() or (has_commas and "." in text):
         return None
     text = text.replace(",", ".") if has_commas else text
-    lines = text.splitlines()
-    try:
-        values = np.loadtxt(lines, delimiter=delimiter, comments=None, ndmin=2)
-    except ValueError:
-        return None
-    if len(values) != len(lines) or (found := _forms(text, values, has_commas)) is None:
+    if (values := parsing.rows(text, delimiter)) is None or (found := _forms(text, values, has_commas)) is None:
         return None
     return _without_strays(found, values)
 
@@ -69,18 +64,27 @@ def _moments(cells: Sequence[str]) -> tuple[Forms, Floats] | None:
     return np.full(len(cells), forms.MOMENT, np.uint8), microseconds / 1e6
 
 
-def column(cells: Sequence[Cell]) -> tuple[Forms, Floats] | None:
-    """Cells that are all bare numbers or gaps, or all dates in the ISO form."""
-    types = set(map(type, cells))
-    if types <= {float, int}:
-        return stored(np.array(cells, float))
-    if types != {str}:
-        return None
-    texts: Sequence[Any] = cells
-    if _MOMENTS.fullmatch("\n".join(texts) + "\n"):
-        return _moments(texts)
-    found = numbers("\n".join(["nan" if text in _GAPS else text for text in texts]), ";")
-    if found is None or found[0].shape != (len(cells), 1):
+def _numbers_in(texts: Sequence[str]) -> tuple[Forms, Floats] | None:
+    found = numbers("".join(["nan\n" if text in _GAPS else text + "\n" for text in texts]), ";")
+    if found is None or found[0].shape != (len(texts), 1):
         return None
     found[0][[not text for text in texts]] = forms.EMPTY
     return found[0][:, 0], found[1][:, 0]
+
+
+def column(cells: Sequence[Cell]) -> tuple[Forms, Floats, str] | None:
+    """Cells that are all numbers with one unit or none, or all dates in the ISO form. The unit comes last."""
+    types = set(map(type, cells))
+    if types <= {float, int}:
+        return *stored(np.array(cells, float)), ""
+    if types != {str}:
+        return None
+    texts: Sequence[Any] = cells
+    unit = read(texts[0]).tag
+    if _MOMENTS.fullmatch("\n".join(texts) + "\n"):
+        found = _moments(texts)
+    elif unit and all(text.endswith(unit) for text in texts):
+        found = _numbers_in([text.removesuffix(unit) or unit for text in texts])
+    else:
+        found, unit = _numbers_in(texts), ""
+    return (*found, unit) if found else None

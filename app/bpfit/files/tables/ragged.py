@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from bpfit.core.errors import InputError
+from bpfit.core.errors import AmbiguityError, InputError
 from bpfit.files.tables import sequences
 from bpfit.files.tables.body import Body
 from bpfit.files.tables.forms import are_values
@@ -57,6 +57,10 @@ def _split_number_line(body: Body, rows: list[int]) -> int | None:
     return next((row for row in rows if cut.search("\n".join(body.patch.texts(row)))), None)
 
 
+def _doubt(body: Body, problem: str) -> AmbiguityError:
+    return AmbiguityError(problem, "cells", {str(body.patch.area): _("The cells are right as they are")})
+
+
 def refuse_split_numbers(body: Body) -> None:
     """Rows such as 1,5,2,75 or -40,195,652 would be misread without a word."""
     patch, separator, names = body.patch, body.patch.sheet.source.separator, body.heading.names
@@ -67,7 +71,9 @@ def refuse_split_numbers(body: Body) -> None:
     if longest == 2 and separator == "," and not names and patch.top + first and not patch.left:
         one_name = re.fullmatch(r"\s*[^\s,;#]+(?:\s*[(\[].*)?\s*", patch.line(first - 1))
         if one_name and not np.nansum(values % 1) and not (values[:, 1] < 0).any():
-            raise InputError(_("it looks like one column with decimal commas. If it has two, give both a name"))
+            raise _doubt(
+                body, _("The file looks like one column with decimal commas. If it has two, give both a name.")
+            )
     if longest <= max(len(names), 2):
         return
     extremes = (patch.line(int(body.rows[at])) for at in (lengths.argmin(), lengths.argmax()))
@@ -83,7 +89,7 @@ def refuse_split_numbers(body: Body) -> None:
         row = _split_number_line(body, body.rows[lengths == longest][:GLANCE].tolist())
         if row is not None:
             problem = _(
-                "line {line:,} has {count} cells, more than the header or other rows have. If its numbers hold commas "
-                "or spaces, put semicolons between the cells; if not, give every column a name"
+                "In the file, line {line:,} has {count} cells, more than the header or other rows have. If its "
+                "numbers hold commas or spaces, put semicolons between the cells."
             )
-            raise InputError(problem.format(line=patch.top + row + 1, count=longest))
+            raise _doubt(body, problem.format(line=patch.top + row + 1, count=longest))

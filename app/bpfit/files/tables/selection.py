@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 
 import numpy as np
 
@@ -10,26 +11,36 @@ from bpfit.core.arrays import Floats
 from bpfit.core.data import Data
 from bpfit.core.errors import InputError
 from bpfit.files.tables import naming, notes, sequences, times, units, values
-from bpfit.files.tables.forms import Mask
-from bpfit.files.tables.hints import GRID
+from bpfit.files.tables.forms import Mask, are_values
+from bpfit.files.tables.hints import GRID, ROWS
 from bpfit.files.tables.table import Table, about_formulas
 from bpfit.files.tables.values import Series
 from bpfit.i18n import _
 
 _LABEL_NAMES = {"#", "no", "no.", "nr", "nr.", "id", "index", "row", "date", "序号", "编号", "日期"}
-_QUANTITY = re.compile(
-    r"[tTUVIFfR]|(?i:time|zeit|temps|seconds?|minutes?|hours?|days?|weeks?|months?|years?|age|load|volt|temp|freq|dist"
-    r"|length|mass|angle|dose|conc|epoch|cycles?|# of ).*|.*(?:时间|电压|电流|温度|质量|长度).*"
+_COUNTS_ROWS = re.compile(
+    r"|[ijknN]|.*(?:#|次|序|号|组|№).*|(?i:(?:.*[\W_])?(?:no|nr|num|number|id|idx|index|seq|sn|row|line|trial|run|sample"
+    r"|point|obs|observation|measurement|reading|test|record|item|case|well|unnamed: 0|messung|versuch|s/n)s?\.?)"
 )
-"""Names under which 1, 2, 3 are measurements, although they have no unit."""
-_CLOCK_FORMAT = re.compile(r"\s*[(\[]\w+(?::\w+)+[)\]]$")
+"""Names under which 1, 2, 3 are no measurements. The empty one is among them."""
+_CLOCK_FORMAT = re.compile(r" ?[(\[](?:\w{1,4}(?::\w{1,4})+|h|min|s)[)\]]$")
 """Such as (mm:ss), which no longer describes the numbers."""
 
 
 def _numbers_the_rows(table: Table, at: int) -> bool:
     column = table.columns[at]
-    has_unit = units.senses(column.unit) or units.in_name(column.name) or column.cells.tags is not None
-    return not has_unit and not _QUANTITY.fullmatch(column.name) and sequences.is_counter(column.cells.values)
+    if column.name.startswith("# of") or not _COUNTS_ROWS.fullmatch(column.name[:40]):
+        return False
+    if column.cells.tags is not None:  # such as wells 1A and 1B
+        return bool(column.name)
+    return not units.senses(column.unit) and sequences.is_counter(column.cells.values)
+
+
+def _short_rows(table: Table, numbers: list[int]) -> list[int]:
+    """Where the data runs along the rows, those that end before two others do are likely settings or results."""
+    ends = {at: np.flatnonzero(are_values(table.columns[at].cells.forms)).max(initial=0) for at in numbers}
+    leading = takewhile(lambda at: ends[at] < sorted(ends.values())[-2], numbers) if len(numbers) > 2 else ()
+    return list(leading)
 
 
 def _called(table: Table, free: list[int], axis: str) -> list[int]:
@@ -46,11 +57,13 @@ def _by_merit(table: Table, free: list[int]) -> list[int]:
     """Numbers come first, then dates and times, and row numbers last."""
     numbers = [at for at in free if not table.columns[at].is_time]
     moments = [at for at in free if at not in numbers]
+    short = _short_rows(table, numbers) if table.layout == ROWS else []
+    numbers = numbers[len(short) :]
     halves = [at for at in moments if (other := values.partner(table, at)) is not None and other < at]
     labels = [at for at in numbers if naming.folded(table.columns[at].name) in _LABEL_NAMES]
     if len(free) > 2 and numbers and numbers[0] not in labels and _numbers_the_rows(table, numbers[0]):
         labels.insert(0, numbers[0])
-    return [at for at in numbers + moments if at not in labels + halves] + labels + halves
+    return [at for at in numbers + moments if at not in labels + halves] + labels + halves + short
 
 
 def default_columns(table: Table, x: Sequence[int] = (), y: Sequence[int] = ()) -> tuple[list[int], list[int]]:

@@ -44,13 +44,13 @@ def is_counter(values: Floats) -> bool:
     return bool((steps >= 1).all() and (steps % 1 == 0).all() and np.mean(steps == 1) >= 0.9)
 
 
-def leaps(first: float, rest: Floats) -> bool:
+def leaps(first: float, rest: Floats, factor: float = _LEAP) -> bool:
     """Whether a value lies far from the series that follows it, on a linear scale and on a logarithmic one."""
     series = np.append(first, known(rest))
     if len(series) < 4 or np.isnan(first):
         return False
     scales = [series, np.log(series)] if (series > 0).all() else [series]
-    return all((steps := np.abs(np.diff(scale)))[0] > _LEAP * steps[1:].max() for scale in scales)
+    return all((steps := np.abs(np.diff(scale)))[0] > factor * steps[1:].max() for scale in scales)
 
 
 def breaks_order(first: Floats, rest: Floats) -> bool:

@@ -18,7 +18,7 @@ _NAME = re.compile(
 )
 _MOST = 0.6
 """Of the lines that have a digit. The rest may be a banner and messages."""
-_LINES_AT_ONCE = 2000
+_FIRST_LINES, _LINES_AT_ONCE = 300, 2000
 
 
 def without_stamps(pieces: list[str], sample: list[str]) -> list[str]:
@@ -50,9 +50,12 @@ def _fields(line: str) -> dict[_Key, str]:
     return fields if len(names) > 1 else {}
 
 
-def _columns(sample: list[str]) -> list[_Key]:
+def _columns(pieces: list[str]) -> list[_Key]:
     """None, unless most lines have names that recur. Settings are written in the same way, but each only once."""
+    lines = (line for piece in pieces for line in piece.splitlines())
+    sample = list(islice((line for line in islice(lines, _LINES_AT_ONCE) if re.search(r"\d", line)), _FIRST_LINES))
     named = [fields for line in sample if ("=" in line or ":" in line) and (fields := _fields(line[:2000]))]
+    named.sort(key=len, reverse=True)  # the first line may have lost its start
     counts = Counter(key for fields in named for key, text in fields.items() if cells.read(text).is_value)
     keys = [key for key, count in counts.items() if count > 1]
     recurring = {key for key in keys if key[0]}
@@ -78,9 +81,9 @@ def _records(lines: Iterable[str], columns: dict[_Key, int]) -> Iterator[dict[in
     yield from [record, *[{}] * (waiting - 1)][:waiting]
 
 
-def by_name(pieces: list[str], sample: list[str], pulse: Pulse) -> tuple[list[str], list[str]]:
+def by_name(pieces: list[str], pulse: Pulse) -> tuple[list[str], list[str]]:
     """Lines of name:value or name=value, as tab-separated ones and their columns' names. Other text has no names."""
-    if not (columns := {key: at for at, key in enumerate(_columns(sample))}):
+    if not (columns := {key: at for at, key in enumerate(_columns(pieces))}):
         return pieces, []
     records = _records((line for piece in pieces for line in piece.splitlines()), columns)
     rewritten = []

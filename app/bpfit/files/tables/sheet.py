@@ -34,20 +34,16 @@ class Band:
         shape = len(rows), int(lengths.max())
         limits.check_size(*shape)
         forms, values = np.zeros(shape, np.uint8), np.full(shape, np.nan)
+        tags = np.full(shape, "", object)
         unread = np.arange(shape[1]) < lengths[:, None]
         for at in range(int(np.median(lengths)) if len(rows) >= MANY_ROWS else 0):
             if found := plain.column([row[at] if at < len(row) else "" for row in rows]):
-                forms[:, at], values[:, at] = found
+                forms[:, at], values[:, at], tags[:, at] = found
                 unread[:, at] = False
         places = zip(*(indices.tolist() for indices in np.nonzero(unread)), strict=True)
-        readings = [cells.read(rows[row][at]) for row, at in places]
-        forms[unread] = [reading.form for reading in readings]
-        values[unread] = [reading.value for reading in readings]
-        if not any(reading.tag for reading in readings):
-            return cls(forms, values)
-        tags = np.full(shape, "", object)
-        tags[unread] = [reading.tag for reading in readings]
-        return cls(forms, values, tags)
+        if readings := [cells.read(rows[row][at]) for row, at in places]:
+            forms[unread], values[unread], tags[unread] = zip(*readings, strict=True)
+        return cls(forms, values, tags if (tags != "").any() else None)
 
 
 class Source:
@@ -127,7 +123,13 @@ class Sheet:
         return self._gather(area, np.nan, float, lambda band: band.values)
 
     def tags(self, area: Area) -> Tags | None:
-        if all(band.tags is None for _top, band in self._within(area)):
+        """None if the area has none."""
+        parts = (
+            band.tags[max(area.top - top, 0) : area.bottom - top, area.left : area.right]
+            for top, band in self._within(area)
+            if band.tags is not None
+        )
+        if not any((part != "").any() for part in parts):
             return None
         return self._gather(area, "", object, lambda band: band.tags)
 

@@ -4,16 +4,15 @@ import io
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
-from itertools import pairwise
 from typing import TextIO
 
 import chardet
 
 from bpfit.core.data import MAX_ROWS
 from bpfit.core.errors import InputError
-from bpfit.files.tables import cells, limits, lines, plain, serial
+from bpfit.files.tables import limits, lines, plain, serial, styles
 from bpfit.files.tables.lines import SPACES
-from bpfit.files.tables.sheet import MANY_ROWS, Band, Pulse, Source
+from bpfit.files.tables.sheet import Band, Pulse, Source
 from bpfit.i18n import _
 
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030", "cp1252")
@@ -23,8 +22,6 @@ _FIRST_PIECE, _LARGEST_PIECE = 2**9, 2**16
 """In characters. They start small, so that a header slows few rows, and stay too small to stall the window."""
 _SAMPLE = 120
 """Lines from which to tell how the file is written."""
-_USUAL_LINE = 500
-"""Characters: enough to show that."""
 
 
 def decoded(content: bytes, encoding: str | None = None) -> TextIO:
@@ -43,7 +40,7 @@ def _pieces(stream: TextIO) -> Iterator[str]:
             piece += stream.readline()
         for _line in range(lines.LINES_IN_A_CELL if '"' in piece else 0):
             piece += stream.readline() if piece.count('"') % 2 else ""
-        if "\r" in piece:
+        if piece.endswith("\r\r\n"):
             piece = piece.replace("\r\r\n", "\n")
         yield piece.strip(_PADDING).removeprefix("\ufeff")
         size = min(2 * size, _LARGEST_PIECE)
@@ -65,67 +62,26 @@ def _sample(pieces: list[str]) -> list[str]:
     return found[:: len(found) // _SAMPLE | 1]
 
 
-def _tidied(pieces: list[str], sample: list[str]) -> list[str]:
-    """Two styles of writing rows that no single separator describes."""
-
-    def mostly(pattern: str) -> bool:
-        return sum(bool(re.search(pattern, line[:_USUAL_LINE])) for line in sample) > 0.7 * len(sample)
-
-    if mostly(r"^\s*(?:array\()?[(\[](?=[^()]*\d)(?=[^()]*[, ])[^()]*[)\]]+,?\s*$"):  # (1, 2.5), or a printed array
-        pieces = [re.sub(r"array|[()\[\]]", " ", piece) for piece in pieces]
-    text = "\n".join(sample)
-    decimal_commas = re.search(r"\d,\d", text) and not re.search(r"\d\.\d|\d,\d+,\d", text)
-    if decimal_commas and mostly(r"^[^;\t]*\d, +[-+\d][^;\t]*$"):  # 0,5, 1,25
-        pieces = [re.sub(", +", ";", piece) for piece in pieces]
-    return pieces
-
-
-def _label_length(row: list[str]) -> int:
-    """The count of words before the first value, or 0 if there is none."""
-    return next((at for at, cell in enumerate(row) if cells.read(cell).is_value), 0)
-
-
 class Text(Source):
     def __init__(self, stream: TextIO, pulse: Pulse) -> None:
         pieces = list(_pieces(stream))
         if sum(map(len, pieces)) > 2 * MAX_ROWS:  # refuse it before the work
             limits.check_size(sum(piece.count("\n") or piece.count("\r") for piece in pieces))
         self.is_ascii, sample = all(piece.isascii() for piece in pieces), _sample(pieces)
-        for rewrite in (serial.without_stamps, _tidied):
+        for rewrite in (serial.without_stamps, styles.without_lists, styles.without_brackets, styles.with_semicolons):
             if (rewritten := rewrite(pieces, sample)) is not pieces:
                 pieces, sample = rewritten, _sample(rewritten)
-        self._pieces, self.titles = serial.by_name(pieces, sample, pulse)
+        self._pieces, self.titles = serial.by_name(pieces, pulse)
         self.separator = "\t" if self.titles else lines.find_separator(sample)
-        self._joins_labels = self.separator == SPACES and self._has_uneven_labels(sample)
+        self._joins_words = self.separator == SPACES and styles.has_cells_of_several_words(sample)
         if self.separator == SPACES:
-            self._pieces[:3] = map(self._with_corner, self._pieces[:3])
+            self._pieces[:3] = map(styles.with_corner, self._pieces[:3])
         self._tops = [0]
         self._latest: tuple[int, list[str]] = -1, []
 
-    @staticmethod
-    def _has_uneven_labels(sample: list[str]) -> bool:
-        """Between spaces, the labels “x” and “R (ohm)” would put their rows out of line."""
-        rows = [lines.split(line[:_USUAL_LINE], SPACES) for line in sample]
-        lengths = [_label_length(row) for row in rows if sum(cells.read(cell).is_value for cell in row[:12]) >= 2]
-        return len(set(lengths) - {0}) > 1 and 2 * lengths.count(0) < len(lengths)
-
-    @staticmethod
-    def _with_corner(piece: str) -> str:
-        """Between spaces, only its indent shows that the top axis of a grid starts in the second column."""
-        found = piece.splitlines()
-        for at, (upper, lower) in enumerate(pairwise(found[:MANY_ROWS])):
-            axis, row = upper.split(), lower.split()
-            if len(axis) >= 2 and all(cells.read(cell).is_value for cell in axis):
-                if len(row) == len(axis) + 1 and upper.index(axis[0]) >= lower.index(row[0]) + len(row[0]):
-                    return "\n".join([*found[:at], '"" ' + upper, *found[at + 1 :], ""])
-                break
-        return piece
-
     def _split(self, line: str) -> list[str]:
         row = lines.split(line, self.separator)
-        if self._joins_labels and (length := _label_length(row)):
-            return [" ".join(row[:length]), *row[length:]]
-        return row
+        return styles.with_words_joined(row) if self._joins_words else row
 
     def _band(self, piece: str) -> Band:
         first_line = piece[: piece.find("\n") + 1]

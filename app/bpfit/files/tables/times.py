@@ -3,11 +3,13 @@
 import re
 from contextlib import suppress
 from datetime import date, datetime, timedelta
+from functools import lru_cache
 
 import numpy as np
 
 from bpfit.core.arrays import Floats
 from bpfit.core.errors import AmbiguityError, InputError
+from bpfit.files.tables import units
 from bpfit.files.tables.forms import CLOCK, DATE, DURATION, MOMENT, SHORT_CLOCK, Forms, Reading, Tags
 from bpfit.files.tables.hints import DAY_FIRST, HOURS, MINUTES, MONTH_FIRST, YEAR_FIRST, titled
 from bpfit.i18n import _
@@ -41,7 +43,7 @@ def _midnight(year: str, month: str | int, day: str | int) -> float:
     return np.nan
 
 
-def _in_order(tag: str, order: str) -> float:
+def in_order(tag: str, order: str) -> float:
     parts = dict(zip(order, tag.split("/"), strict=True))
     return _midnight(parts["y"], parts["m"], parts["d"])
 
@@ -58,6 +60,7 @@ def _read_clock(text: str) -> Reading | None:
     return Reading(CLOCK, hours * HOUR + int(second) * MINUTE + int(third or 0) + fraction)
 
 
+@lru_cache(maxsize=256)  # a logger repeats each date many times
 def _read_date(text: str) -> Reading | None:
     midnight = np.nan
     if found := _YEAR_FIRST.fullmatch(text):
@@ -67,7 +70,7 @@ def _read_date(text: str) -> Reading | None:
         midnight = _midnight(found[5], months[0], found[1] or found[4]) if months else np.nan
     elif found := _ANY_ORDER.fullmatch(text):
         tag = f"{found[1]}/{found[3]}/{found[4]}"
-        if any(not np.isnan(_in_order(tag, order)) for order in (DAY_FIRST, MONTH_FIRST, YEAR_FIRST)):
+        if any(not np.isnan(in_order(tag, order)) for order in (DAY_FIRST, MONTH_FIRST, YEAR_FIRST)):
             return Reading(DATE, 0.0, tag)
     return None if np.isnan(midnight) else Reading(MOMENT, midnight)
 
@@ -93,7 +96,7 @@ def midnights(tags: Tags, order: str | None, name: str) -> Floats:
     """The days of dates such as 08/03/2024, in the one order of day, month and year that fits them all."""
     distinct = list(dict.fromkeys(tags))
     orders = [order] if order else [DAY_FIRST, MONTH_FIRST, YEAR_FIRST]
-    readings = {each: np.array([_in_order(tag, each) for tag in distinct]) for each in orders}
+    readings = {each: np.array([in_order(tag, each) for tag in distinct]) for each in orders}
     fitting = {each: days for each, days in readings.items() if not np.isnan(days).any()}
     if not fitting:
         odd = dict.fromkeys(distinct[np.isnan(days).argmax()] for days in list(readings.values())[:2])
@@ -117,12 +120,13 @@ def says_minutes(name: str) -> bool:
 
 def short_clock_style(seconds: Floats, name: str) -> str:
     """Whether a column of times such as 02:30 holds hours and minutes, or minutes and seconds."""
-    if says_minutes(name):
+    unit = units.senses(units.in_name(name)).get("s")
+    if says_minutes(name) or unit in (1, MINUTE):
         return MINUTES
     first_parts = seconds // MINUTE
-    passes_midnight = (np.diff(first_parts) < -12).any()
-    is_time_of_day = first_parts.max() < 24 and (first_parts.min() >= _DAYBREAK or passes_midnight)
-    if is_time_of_day or _SAYS_HOURS.search(name):
+    reaches_midnight = first_parts.max() == 23 or (np.diff(first_parts) < -18).any()
+    is_time_of_day = first_parts.max() < 24 and (first_parts.min() >= _DAYBREAK or reaches_midnight)
+    if is_time_of_day or unit == HOUR or _SAYS_HOURS.search(name):
         return HOURS
     problem = _("The times in “{name}”, such as {time}, can be hours and minutes, or minutes and seconds.")
     example = "{:02}:{:02}".format(*divmod(int(seconds.max()), MINUTE))

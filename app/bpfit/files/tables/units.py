@@ -16,9 +16,11 @@ _ALONE = {prefix: _PREFIXES[prefix] for prefix in "pnuμµmkKMG"} | {"Meg": 1e6,
 _WITH_PREFIX = (
     "s V A W Hz Ω m g Pa N K J F H S T C L M mol bar eV Wh Ah VA Nm rad lx lm cd Gy Sv Bq Wb cal Torr B Vpp Vrms"
 )
+_ELECTRIC = ("Ω", "Hz", "V", "A", "W", "F", "H")
+"""Beside these, K and m are prefixes. Beside °C and s, they are more likely kelvins and minutes."""
 _WITHOUT_PREFIX = (
     "% ‰ %RH ° °C °F dB dBm dBV dBA ppm ppb rpm psi atm mmHg cmH2O in ft lb lbf oz kgf gf mph cps cpm bpm counts px Å "
-    "$ € £ ¥ 元 次"
+    "$ € £ ¥ 元 次 NTU pH PSU IU wt% vol% mi yd kn kph hp gal cP fps bps dBu dBFS LSB AU RH Oe r"
 )
 _SPELLINGS = {
     "Ω": "ohm ohms Ohm Ohms R 欧 欧姆", "V": "v volt volts Volt Volts 伏", "A": "amp amps Amp Amps 安", "Hz": "hz HZ",
@@ -74,7 +76,7 @@ def _multiples(suffix: str, declared: str) -> dict[str, float]:
     """A bare number is in the unit that the header declares. A bare prefix goes before that unit's base."""
     if not suffix:
         return senses(declared) if declared else {"": 1.0}
-    bases = senses(declared) if declared else [""]
+    bases = [base for base in senses(declared) if base in _ELECTRIC or not senses(suffix)] if declared else [""]
     alone = dict.fromkeys(bases, _ALONE[suffix]) if suffix in _ALONE else {}
     return alone | senses(suffix)
 
@@ -94,8 +96,22 @@ def reconcile(suffixes: Sequence[str], declared: str, name: str) -> tuple[str, l
         for base, own in _multiples("", target).items():
             if all(base in each for each in multiples):
                 return target, [each[base] / own for each in multiples]
-    shown = ", ".join(f"“{suffix}”" if suffix else _("none") for suffix in suffixes[:6])
-    raise InputError(_("“{name}” mixes units that cannot be brought to one: {units}").format(name=name, units=shown))
+    raise mixture(suffixes, name)
+
+
+def mixture(suffixes: Sequence[str], name: str) -> InputError:
+    shown = ", ".join(f"“{suffix}”" if suffix else _("no unit") for suffix in suffixes[:6])
+    return InputError(_("“{name}” mixes units that cannot be brought to one: {units}").format(name=name, units=shown))
+
+
+def likely_factor(suffix: str) -> float:
+    """To its base unit, whichever that is."""
+    return _ALONE.get(suffix) or next(iter(senses(suffix).values()), 1.0)
+
+
+def is_unit_or_prefix(suffix: str) -> bool:
+    """Such as K, m and M."""
+    return suffix in _ALONE and bool(senses(suffix))
 
 
 def _distance_from_base(unit: str) -> float:

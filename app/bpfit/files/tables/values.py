@@ -15,6 +15,8 @@ from bpfit.files.tables.table import Table
 from bpfit.i18n import _
 
 _MARKS = {"point": POINT, "comma": COMMA}
+_WIDEST_STEP = 100
+"""The ratio between neighbouring values, beyond which they are not of one series."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,7 +70,12 @@ def _in_one_unit(column: Column, values: Floats, name: str) -> Series:
         if factor != 1:  # rounded, so that 4.7k is the number that 4700 would be
             chosen = tags == suffix
             values[chosen] = [float(f"{value:.15g}") for value in (values[chosen] * factor).tolist()]
-    return Series(values, unit if unit != declared else "")
+    if not unit and all(units.is_unit_or_prefix(suffix) for suffix in suffixes if suffix):
+        # 1K follows 470, but 300 K beside 310 is a temperature.
+        sizes = np.unique(np.abs(values[counted & (values != 0)]))
+        if (sizes[1:] > _WIDEST_STEP * sizes[:-1]).any():
+            raise units.mixture(suffixes, name)
+    return Series(values, "" if unit == declared else "Ω" if unit == "R" else unit)
 
 
 def _numbers(table: Table, column: Column, name: str) -> Series:
