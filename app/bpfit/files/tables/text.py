@@ -25,7 +25,7 @@ _SAMPLE = 120
 
 
 def decoded(content: bytes, encoding: str | None = None) -> TextIO:
-    start = content[: chardet.DEFAULT_MAX_BYTES].rstrip(_PADDING.encode())
+    start = content[: chardet.DEFAULT_MAX_BYTES].rstrip(_PADDING.encode()).replace(b"\x1b[", b"")
     if not (encoding := encoding or chardet.detect(start, include_encodings=_ENCODINGS)["encoding"]):
         raise InputError(_("it is a binary file, not a table in text or a workbook"))
     return io.TextIOWrapper(io.BytesIO(content), encoding, errors="replace", newline="")
@@ -42,6 +42,8 @@ def _pieces(stream: TextIO) -> Iterator[str]:
             piece += stream.readline() if piece.count('"') % 2 else ""
         if piece.endswith("\r\r\n"):
             piece = piece.replace("\r\r\n", "\n")
+        if "\x1b" in piece:  # a terminal's colours
+            piece = re.sub(r"\x1b\[[\d;]*m", "", piece)
         yield piece.strip(_PADDING).removeprefix("\ufeff")
         size = min(2 * size, _LARGEST_PIECE)
 
