@@ -5,7 +5,10 @@ import runpy
 import shutil
 import subprocess
 import sys
+from importlib.metadata import files
 from pathlib import Path
+
+from PyInstaller.utils.hooks import collect_data_files, collect_submodules
 
 ASSETS = Path(SPECPATH).parent
 ROOT = ASSETS.parent
@@ -24,11 +27,13 @@ UNUSED_FILES = re.compile(
 )
 
 assets = [file for file in ASSETS.rglob("*") if file.is_file() and file.relative_to(ASSETS).parts[0] not in ("tools", "screenshots")]
+# chardet is compiled by mypyc, which hides its imports and puts its code in a module outside the package.
+chardet = [*collect_submodules("chardet"), *(file.name.partition(".")[0] for file in files("chardet") if "__mypyc" in file.name)]
 analysis = Analysis(
     [str(ROOT / "app/bpfit/__main__.py")],
     pathex=[str(ROOT / "app")],
-    datas=[(str(file), str(Path("bpfit") / file.parent.relative_to(ROOT))) for file in assets],
-    hiddenimports=["bpfit.api", "numba._devicearray"],  # numba imports it from C
+    datas=[(str(file), str(Path("bpfit") / file.parent.relative_to(ROOT))) for file in assets] + collect_data_files("chardet", includes=["**/*.bin"]),
+    hiddenimports=["bpfit.api", *chardet, "numba._devicearray"],  # numba imports the last from C
     excludes=UNUSED_MODULES,
     # numba's cache needs the kernels as source files.
     module_collection_mode={"bpfit": "py"},
@@ -48,7 +53,7 @@ notices = runpy.run_path(str(ASSETS / "tools/licences.py"))["collect"](sources)
 program = EXE(PYZ(analysis.pure), analysis.scripts, exclude_binaries=True, name="BPFit", console=False, icon=ICON)
 folder = COLLECT(program, binaries, datas, name="BPFit")
 if sys.platform == "darwin":
-    documents = {"CFBundleTypeRole": "Editor", "CFBundleTypeExtensions": "bpfit csv tsv txt dat xlsx xls ods".split()}
+    documents = {"CFBundleTypeRole": "Editor", "CFBundleTypeExtensions": "bpfit csv tsv txt dat xlsx xls ods npy".split()}
     licences = Path(workpath, "THIRD-PARTY-LICENSES.txt")
     licences.write_text(notices, encoding="utf-8")
     BUNDLE(folder, [(licences.name, str(licences), "DATA")], name="BPFit.app", icon=ICON, info_plist={"CFBundleDocumentTypes": [documents]})

@@ -1,6 +1,5 @@
 import io
 import pickle
-import zipfile
 
 import numpy as np
 import openpyxl
@@ -8,20 +7,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-import bpfit
 from bpfit.core.errors import AmbiguityError, InputError
 from bpfit.files.tables import reader, selection
+from tables import read
+from workbooks import ods
 
 X, Y = [0.5, 1.5, 3], [1.25, -2.5, 1000]
-
-
-@pytest.fixture
-def read(tmp_path):
-    def read(content, *columns, **hints):
-        (path := tmp_path / "table.anything").write_bytes(content.encode() if isinstance(content, str) else content)
-        return bpfit.read_data(path, *columns, **hints)
-
-    return read
 
 
 SAME_POINTS = {
@@ -64,7 +55,7 @@ SAME_POINTS = {
 
 
 @pytest.mark.parametrize("text", SAME_POINTS.values(), ids=SAME_POINTS)
-def test_files_as_people_have_them(read, text):
+def test_files_as_people_have_them(text):
     data = read(text)
     assert (data.x.tolist(), data.y.tolist(), data.x_names, data.y_names) == (X, Y, ("t",), ("v",))
 
@@ -73,7 +64,7 @@ def test_files_as_people_have_them(read, text):
     ("encoding", "names"),
     [*((code, "温度,电压") for code in ("utf-8", "utf-8-sig", "utf-16", "gbk")), ("cp1252", "Température °C,Durée")],
 )
-def test_encodings(read, encoding, names):
+def test_encodings(encoding, names):
     data = read(f"{names}\n0.5,1.25\n1.5,-2.5\n3,1000\n".encode(encoding))
     assert (data.y.tolist(), ",".join(data.x_names + data.y_names)) == (Y, names)
 
@@ -88,12 +79,12 @@ def test_encodings(read, encoding, names):
         ("time (s) level (dB)\n0.5 1.25\n1.5 -2.5\n3 1000", ("time (s)", "level (dB)")),
     ],
 )
-def test_names_and_units(read, text, names):
+def test_names_and_units(text, names):
     data = read(text)
     assert (data.x.tolist(), data.y.tolist(), data.x_names + data.y_names) == (X, Y, names)
 
 
-def test_it_says_what_it_used_and_skipped(read):
+def test_it_says_what_it_used_and_skipped():
     assert read(SAME_POINTS["gaps"]).notes == (
         "x is t and y is v.",
         "Skipped 3 row(s) at line 4–5, 7: a value is missing.",
@@ -102,7 +93,7 @@ def test_it_says_what_it_used_and_skipped(read):
     )
 
 
-def test_columns_by_name_or_index(read):
+def test_columns_by_name_or_index():
     text = "a,B [V],c,note\n5,2,3,ok\n4,5,6,ok\n"
     assert read(text, "c", "b").y.tolist() == [2, 5]
     assert read(text, [0, 2], 1).x.tolist() == [[5, 3], [4, 6]]
@@ -112,17 +103,17 @@ def test_columns_by_name_or_index(read):
             read(text, *columns)
 
 
-def test_dates_are_days_where_nothing_else_can_be_x(read):
+def test_dates_are_days_where_nothing_else_can_be_x():
     data = read("day,level\n2024/2/28,1\n2024/3/1 12:00,2\n")
     assert (data.x.tolist(), data.x_names) == ([0, 2.5], ("day (days since 2024-02-28)",))
 
 
-def test_times_of_day(read):
+def test_times_of_day():
     assert read("d,t,v\n2024-01-01,06:00,1\n2024-01-02,18:00,2\n").x.tolist() == [0, 1.5]
     assert read("t,v\n23:00:00,1\n0:30:00,2\n").x.tolist() == [23, 24.5]
 
 
-def test_long_files_with_labels_dates_or_a_late_decimal_comma(read):
+def test_long_files_with_labels_dates_or_a_late_decimal_comma():
     days = np.datetime64("2020-01-01T12:00") + np.arange(3000) * np.timedelta64(1, "D")
     data = read("".join(f"run {n},{day},{n / 4}\n" for n, day in enumerate(days)) + "Total,2030-01-01,5\n")
     assert np.array_equal([data.x, 4 * data.y], [np.arange(3000)] * 2)
@@ -132,7 +123,7 @@ def test_long_files_with_labels_dates_or_a_late_decimal_comma(read):
     assert read(late).y.max() == 1.999
 
 
-def test_data_along_rows_and_an_unlabelled_total(read):
+def test_data_along_rows_and_an_unlabelled_total():
     assert read("t,1,2,3,4,5,6\nv,2,4,6,8,9,7\n").y.tolist() == [2, 4, 6, 8, 9, 7]
     assert read("x 1 2 3 4\nR (ohm) 5 6 7 9\n").y.tolist() == [5, 6, 7, 9]
     assert len(read("0,0\n5,1\n10,2\n15,3\n20,4\n50,10\n")) == 6
@@ -147,7 +138,7 @@ def test_data_along_rows_and_an_unlabelled_total(read):
         ("a,b\n1,2\n2,3\n3,4\n\nc,d\n1,7\n2,8\n3,9\n", {"2": [7, 8, 9], "all": [2, 3, 4, 7, 8, 9]}),
     ],
 )
-def test_where_there_are_two_readings_the_user_chooses(read, text, readings):
+def test_where_there_are_two_readings_the_user_chooses(text, readings):
     with pytest.raises(AmbiguityError) as caught:
         read(text)
     for answer, y in readings.items():
@@ -168,7 +159,7 @@ def test_where_there_are_two_readings_the_user_chooses(read, text, readings):
         ("t,v\n0,5,1,25\n1,5,2,75\n", "line 2 has 4 cells"),
     ],
 )
-def test_what_cannot_be_read_names_its_cause(read, content, cause):
+def test_what_cannot_be_read_names_its_cause(content, cause):
     with pytest.raises(InputError, match=cause):
         read(content)
 
@@ -183,7 +174,7 @@ def workbook(**sheets):
     return file.getvalue()
 
 
-def test_workbooks(read):
+def test_workbooks():
     first = {"A1": "Title", "B3": "t", "C3": "v", "B4": 0.5, "C4": "1,25", "B5": 1.5, "C5": -2.5, "B6": 3, "C6": 1000}
     content = workbook(one=first, two={"A1": 1, "B1": 7, "A2": 2, "B2": 8})
     assert read(content, 1, 2).y.tolist() == Y
@@ -191,21 +182,15 @@ def test_workbooks(read):
     assert read(content, sheet="two").y.tolist() == [7, 8]
 
 
-def test_an_open_document_spreadsheet(read):
+def test_an_open_document_spreadsheet():
     cell = '<table:table-cell office:value-type="float" office:value="{}"/>'
     rows = "".join(
         f"<table:table-row>{cell.format(x)}{cell.format(y)}</table:table-row>" for x, y in zip(X, Y, strict=True)
     )
-    with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
-        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
-        archive.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
-        archive.writestr(
-            "content.xml", f'<office:spreadsheet><table:table table:name="s">{rows}</table:table></office:spreadsheet>'
-        )
-    assert read(file.getvalue()).y.tolist() == Y
+    assert read(ods(rows)).y.tolist() == Y
 
 
-def test_limits(read, monkeypatch):
+def test_limits(monkeypatch):
     with pytest.raises(InputError, match="cells, which is the limit"):
         read(workbook(vast={"A1": 1, "XFD1048576": 2}))
     monkeypatch.setattr(reader, "MAX_BYTES", 10_000)
@@ -246,7 +231,7 @@ def test_any_bytes_give_data_or_a_message(content):
         assert np.isfinite(data.x).all() and np.isfinite(data.y).all()
 
 
-def test_a_question_survives_pickling(read):
+def test_a_question_survives_pickling():
     with pytest.raises(AmbiguityError) as caught:
         read("1\t1,200\n2\t3,400\n")
     assert pickle.loads(pickle.dumps(caught.value)).choices == caught.value.choices

@@ -25,7 +25,9 @@ class Previewer:
         self.settle()
 
     def pick(self, choice, text):
-        choice.setCurrentIndex(index := choice.findText(text, Qt.MatchFlag.MatchContains))
+        choice.setCurrentIndex(
+            index := choice.findText(f"*{text}*", Qt.MatchFlag.MatchWildcard | Qt.MatchFlag.MatchCaseSensitive)
+        )
         assert index >= 0
         choice.activated.emit(index)
         self.settle()
@@ -120,7 +122,7 @@ def test_switching_between_columns_rows_and_grid(opened):
     for layout, y in (("rows", ["5", "6", "8"]), ("columns", ["5", "7", "8"])):
         at.click(at.preview.bar.layouts[layout])
         at.pick(at.preview.x_columns.lists[0], "T")
-        at.pick(at.preview.y_columns.lists[0], "1")
+        at.pick(at.preview.y_columns.lists[0], "· 1")
         assert at.coloured(Y) == y
     at.click(at.preview.bar.layouts["grid"])
     assert at.coloured(X) == ["10", "20", "40", "1", "2", "3"]

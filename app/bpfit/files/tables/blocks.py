@@ -141,10 +141,15 @@ def _parts(patch: Patch) -> Iterator[Patch]:
         most = 2 * count_in_rows(are_values(patch.forms)) > max(len(core), FEWEST_ROWS)
         can_be_data |= most & are_words(patch.forms[:, : core[0]]).any(axis=1)
     for part in _row_runs(patch, can_be_data):
-        is_folded = core[0] and part.height < min(len(core) * 2, GLANCE) and len(core) >= FEWEST_ROWS
-        cuts = _repeats(labels_of(part, core)) if is_folded else []
-        is_folded = cuts and cuts[-1] == part.height and cuts[1] < len(core)
-        yield from (part.part(top, bottom) for top, bottom in pairwise(cuts if is_folded else [0, part.height]))
+        yield from (part.part(top, bottom) for top, bottom in pairwise(_folds(part, core) or [0, part.height]))
+
+
+def _folds(patch: Patch, core: Indices) -> list[int]:
+    """Where data along the rows starts again under the same labels, as on a lab sheet that ran out of width."""
+    if not core[0] or patch.height > GLANCE:
+        return []
+    cuts, longest = _repeats(labels_of(patch, core)), count_in_rows(are_values(patch.forms)).max()
+    return cuts if cuts and cuts[-1] == patch.height and cuts[1] < longest and patch.height < 2 * longest else []
 
 
 def _pieces(patch: Patch, pulse: Pulse, depth: int = 0) -> Iterator[Block]:
@@ -202,9 +207,10 @@ def _carries_on(sheet: Sheet, upper: Block, lower: Block) -> bool:
     is_message = sheet.source.separator == SPACES and goes_on and not blanks and sequences.is_sweep(end)
     if not is_message and _has_new_header(above, upper, below, lower, between):
         return False
-    if lies_along_rows(upper) and lies_along_rows(lower):
+    if lies_along_rows(upper):
         labels = [set(labels_of(*pair)) - {""} for pair in ((above, upper.core), (below, lower.core))]
-        if (any(labels) and min(upper.rows, lower.rows) > 1) or labels[0] & labels[1]:
+        are_sheets = any(labels) and lies_along_rows(lower) and min(upper.rows, lower.rows) > 1
+        if are_sheets or (labels[0] & labels[1] and len(labels[0]) > 1):
             return False
     if min(upper.rows, lower.rows) < FEWEST_ROWS:
         return True  # stray rows at an edge get a closer look later
@@ -262,6 +268,12 @@ def _is_settings(sheet: Sheet, block: Block, following: list[Block]) -> bool:
     return block.rows < GLANCE and not (lies_along_rows(block) and varies)
 
 
+def _heading(sheet: Sheet, block: Block) -> tuple[str, ...]:
+    """The words above it, or else those before its rows."""
+    patch = Patch(sheet, block.area)
+    return tuple(_names(patch) or filter(None, labels_of(patch, block.core)))
+
+
 def tables_among(sheet: Sheet, blocks: list[Block]) -> list[Block]:
     """Those that could be the data. Where none is big enough or likely, the largest will do."""
 
@@ -269,7 +281,11 @@ def tables_among(sheet: Sheet, blocks: list[Block]) -> list[Block]:
         return len(block.core) if lies_along_rows(block) and block.rows > 1 else block.rows
 
     fewest = min(FEWEST_ROWS, max(map(points, blocks), default=0))
-    sizeable = [block for block in blocks if points(block) >= fewest]
+    small = [block for block in blocks if 2 <= points(block) < fewest]
+    # Even two points are a table, if they are headed like one.
+    headings = {_heading(sheet, block) for block in blocks if points(block) >= fewest and small} - {()}
+    twins = {block for block in small if _heading(sheet, block) in headings}
+    sizeable = [block for block in blocks if points(block) >= fewest or block in twins]
     if len(sizeable) < 2:
         return sizeable
     likely = {block for at, block in enumerate(sizeable) if not _is_settings(sheet, block, sizeable[at + 1 : at + 2])}

@@ -97,7 +97,7 @@ class _Reader:
         if found := next((names for names in splits if len(names) == len(self._core)), None):
             return [dict(zip(self._core, found, strict=True)).get(column, "") for column in range(last + 1)]
         short = (names for names in splits if len(names) == self._width - 1)  # R leaves row names unnamed
-        return [] if exactly or left else next(short, [])
+        return [] if exactly or left or self._separator != SPACES else next(short, [])
 
     def is_values(self, texts: list[str]) -> bool:
         """Whether a row is one of settings, or one of data with a bad first cell."""

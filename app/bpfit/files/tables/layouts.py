@@ -86,7 +86,7 @@ def _is_wrapped(values: Floats) -> bool:
                 return True
     # Noise is not smooth, but its columns are all alike, and its last line is short.
     full = values[~np.isnan(values).any(axis=1)]
-    if values.shape[1] < 5 or len(full) < 2 or any(sequences.is_sweep(column) for column in values.T):
+    if values.shape[1] < 5 or len(full) <= blocks.FEWEST_ROWS or any(sequences.is_sweep(column) for column in values.T):
         return False
     return bool(np.ptp(full.mean(axis=0)) < 5 * full.std(axis=0).mean() / np.sqrt(len(full)))
 
@@ -129,7 +129,7 @@ def choose(body: Body, columns_chosen: bool) -> str:
         if (not body.is_named or (unsure_of_names and len(body.core) > 4)) and _is_wrapped(body.glance):
             problem = _(
                 "The numbers in {cells} seem to be one series, wrapped over several lines. If so, put them in one "
-                "column, beside their x."
+                "column, beside their x. If not, say how to read them."
             )
             raise _question(problem, body, [COLUMNS, ROWS, GRID])
         sensible = [COLUMNS] if body.is_named else _of_bare_numbers(body)

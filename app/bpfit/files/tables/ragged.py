@@ -7,7 +7,7 @@ import numpy as np
 from bpfit.core.errors import AmbiguityError, InputError
 from bpfit.files.tables import sequences
 from bpfit.files.tables.body import Body
-from bpfit.files.tables.forms import are_values
+from bpfit.files.tables.forms import MOMENT, WHOLE, are_values
 from bpfit.files.tables.lines import SPACES
 from bpfit.files.tables.patch import Patch, core_columns, count_in_rows, row_lengths
 from bpfit.files.tables.sequences import GLANCE
@@ -79,7 +79,8 @@ def refuse_split_numbers(body: Body) -> None:
     extremes = (patch.line(int(body.rows[at])) for at in (lengths.argmin(), lengths.argmax()))
     uneven = lengths.min() < longest and (separator == SPACES or len({line.count(",") for line in extremes}) > 1)
     doubled = separator == "," and 0 < 2 * len(names) <= longest
-    one_more = len(names) == longest - 1 and not body.core[0] and not sequences.is_counter(values[:, 0])
+    is_number = WHOLE <= patch.forms[first, 0] < MOMENT
+    one_more = len(names) == longest - 1 and is_number and not sequences.is_counter(values[:, 0])
     shares = np.mean(lengths == longest), np.mean(lengths < longest)
     if (
         (uneven and min(shares) > _RARE)

@@ -33,7 +33,9 @@ def _numbers_the_rows(table: Table, at: int) -> bool:
         return False
     if column.cells.tags is not None:  # such as wells 1A and 1B
         return bool(column.name)
-    return not units.senses(column.unit) and sequences.is_counter(column.cells.values)
+    numbers = column.cells.values
+    from_one = numbers - numbers[0] + 1 if column.name else numbers  # a name vouches for any start
+    return not units.senses(column.unit) and (sequences.is_counter(numbers) or sequences.is_counter(from_one))
 
 
 def _short_rows(table: Table, numbers: list[int]) -> list[int]:

@@ -30,7 +30,7 @@ def without_stamps(pieces: list[str], sample: list[str]) -> list[str]:
     separator = marks[0] if marks else " " if any(re.search(r"\d\s+[-\d]", rest) for rest in rests) else "\t"
 
     def rewrite(found: re.Match[str]) -> str:
-        is_header = not re.search(r"(?<!\w)\d", found[2])
+        is_header = separator in found[2] and not re.search(r"(?<!\w)\d", found[2])
         return f"{'time' if is_header else found[1]}{separator}{found[2]}"
 
     return [_STAMP.sub(rewrite, piece) for piece in pieces]
@@ -55,7 +55,7 @@ def _columns(pieces: list[str]) -> list[_Key]:
     lines = (line for piece in pieces for line in piece.splitlines())
     sample = list(islice((line for line in islice(lines, _LINES_AT_ONCE) if re.search(r"\d", line)), _FIRST_LINES))
     named = [fields for line in sample if ("=" in line or ":" in line) and (fields := _fields(line[:2000]))]
-    named.sort(key=len, reverse=True)  # the first line may have lost its start
+    named.sort(key=lambda fields: -sum(bool(name) for name, _place in fields))  # the first line may have lost its start
     counts = Counter(key for fields in named for key, text in fields.items() if cells.read(text).is_value)
     keys = [key for key, count in counts.items() if count > 1]
     recurring = {key for key in keys if key[0]}

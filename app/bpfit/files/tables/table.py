@@ -6,7 +6,7 @@ import numpy as np
 
 from bpfit.core.arrays import Indices
 from bpfit.core.errors import AmbiguityError, InputError
-from bpfit.files.tables import blocks, body, columns, edges, layouts, ragged
+from bpfit.files.tables import blocks, body, columns, edges, layouts, limits, ragged
 from bpfit.files.tables.areas import Area, cell_name
 from bpfit.files.tables.blocks import Block
 from bpfit.files.tables.body import Body
@@ -14,6 +14,7 @@ from bpfit.files.tables.columns import Column
 from bpfit.files.tables.forms import are_values, are_words
 from bpfit.files.tables.hints import ALL, COLUMNS, GRID, ROWS, Hints, titled
 from bpfit.files.tables.patch import Patch, count_in_rows
+from bpfit.files.tables.sequences import GLANCE
 from bpfit.files.tables.sheet import Pulse, Sheet
 from bpfit.i18n import _
 
@@ -106,7 +107,7 @@ class Survey:
         parts = [first, *(_read(Patch(self.sheet, block.area), alike, block.is_sequel) for block in chosen[1:])]
         areas = [area for part in parts for area in part.areas]
         whole = Area.around(areas)
-        others = [block.area for block in self.blocks if block not in chosen and not block.area.overlap(whole)]
+        others = [block.area for block in self.blocks if not block.area.overlap(whole)]
         passed_over = [part.passed_over for part in parts]
         if first.layout == COLUMNS:
             passed_over.append(self._footer(whole, others))
@@ -121,14 +122,13 @@ class Survey:
         return area.bottom + np.flatnonzero(self.sheet.forms[area.bottom :, area.left : area.right].any(axis=1))
 
 
-def _passed_over(found: Body) -> Indices:
+def _passed_over(found: Body, looks_above: bool) -> Indices:
     """Below the header. Rows just above the data count if they hold a number, as one with a bad first cell does."""
     patch, first = found.patch, int(found.rows[0])
-    start = 0 if found.numeric_header is None else found.numeric_header + 1
-    while found.numeric_header is None and patch.top + start > 0:
-        if not are_values(patch.part(start - 1, start).forms[0, found.core]).any() or not found.is_named:
-            break
-        start -= 1
+    start = 0 if found.numeric_header is None else max(found.numeric_header + 1, 0)
+    if looks_above and found.is_named and found.numeric_header is None:
+        above = count_in_rows(are_values(patch.part(-GLANCE, 0).forms[:, found.core]))
+        start = -int(np.argmin(np.append(above[::-1], 0) > 0))
     part = patch.part(start, patch.height).forms
     if len(part) == len(found.rows):
         return np.empty(0, np.intp)
@@ -162,9 +162,18 @@ def _read(patch: Patch, hints: Hints, inherits: bool) -> Table:
         top = 0 if found.numeric_header is None or is_given else min(found.numeric_header, 0)
         found = body.read(Patch(patch.sheet, patch.part(top, patch.height).area, turned=True), inherits=is_given)
     else:
+        limits.check_columns(patch.width)
         if not is_given:
             ragged.refuse_split_numbers(found)
         found = ragged.without_broken_lines(found)
     found = found if is_given else edges.trimmed(found)
     offset = patch.left if layout == COLUMNS and not is_given else 0
-    return Table(patch.sheet, hints, layout, [found.patch.area], columns.of_body(found), offset, _passed_over(found))
+    return Table(
+        patch.sheet,
+        hints,
+        layout,
+        [found.patch.area],
+        columns.of_body(found),
+        offset,
+        _passed_over(found, not is_given),
+    )

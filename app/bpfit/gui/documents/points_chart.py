@@ -15,7 +15,7 @@ from bpfit.i18n import _
 _MOST_POINTS = 600
 """More would look no different at this size, and would hold up the window."""
 _SHADES = 8
-_HEIGHT = 190
+_HEIGHT, _AXIS_WIDTH = 190, 58
 
 
 def _span(values: Floats) -> tuple[float, float]:
@@ -31,13 +31,14 @@ class PointsChart(QWidget):
         super().__init__()
         self._chart, self.points = chart(_("The points that were read")), pg.ScatterPlotItem(pen=None)
         self._chart.addItem(self.points)
+        self._chart.getAxis("left").setWidth(_AXIS_WIDTH)
         ends = pg.ColorMap(None, [QColor(theme.POSITIVE), QColor(theme.ACCENT)])
         self._brushes = [pg.mkBrush(ends.mapToQColor(share)) for share in np.linspace(0, 1, _SHADES)]
         self.setLayout(column(self._chart))
         self.setFixedHeight(_HEIGHT)
 
     def show_data(self, data: Data | None) -> None:
-        self._chart.setVisible(bool(data))
+        self.setVisible(bool(data))
         if not data:
             self.points.clear()
             return

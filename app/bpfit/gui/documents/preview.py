@@ -8,7 +8,9 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFrame, QPushButton, QW
 
 from bpfit.core.errors import AmbiguityError, InputError
 from bpfit.files.tables import naming
-from bpfit.files.tables.areas import Area
+from bpfit.files.tables.areas import Area, letters
+from bpfit.files.tables.hints import COLUMNS, ROWS
+from bpfit.files.tables.table import Table
 from bpfit.gui.documents import sheet_bar
 from bpfit.gui.documents.attempt import Attempt, Choices, X, Y
 from bpfit.gui.documents.axis_picker import AxisPicker
@@ -27,6 +29,13 @@ _UNDOES = {
     "layout": (),
 }
 """Other cells call for a fresh look at their layout, and at their columns."""
+
+
+def _title(table: Table, at: int) -> str:
+    """With the letter or the number that the sheet shows for it."""
+    cells, name = table.columns[at].cells, naming.label(table, at)
+    places = {COLUMNS: letters(int(cells.columns[0])), ROWS: str(cells.rows[0] + 1)}
+    return f"{places[table.layout]} · {name}" if table.layout in places else name
 
 
 class Preview(QDialog):
@@ -73,6 +82,8 @@ class Preview(QDialog):
 
     def _change(self, choices: Choices) -> None:
         self._choices = choices
+        if self.use.hasFocus():  # it would pass to Cancel, and so would Enter
+            self.sheet.setFocus()
         self.use.setEnabled(False)
         self.changed.emit(choices)
 
@@ -112,9 +123,11 @@ class Preview(QDialog):
         self._show_columns(attempt)
         data = attempt.selection.data if attempt.selection else None
         self.chart.show_data(data)
+        self.count.setVisible(bool(data))
         self.count.setText(_("{count:,} points").format(count=len(data)) if data else "")
-        self.notes.setText("\n".join(data.notes) if data is not None else "")
         doubt = attempt.problem if isinstance(attempt.problem, AmbiguityError) else None
+        waiting = _("The points show here once the question above is answered.") if doubt else ""
+        self.notes.setText("\n".join(data.notes) if data is not None else waiting)
         self._complain(str(attempt.problem) if attempt.problem and not doubt else "")
         self._ask(doubt)
         self.use.setEnabled(not attempt.problem)
@@ -131,7 +144,7 @@ class Preview(QDialog):
 
     def _show_columns(self, attempt: Attempt) -> None:
         table = attempt.table
-        names = {at: naming.label(table, at) for at, each in enumerate(table.columns) if each.numeric} if table else {}
+        names = {at: _title(table, at) for at, each in enumerate(table.columns) if each.numeric} if table else {}
         spare = next((at for at in names if at not in attempt.x + attempt.y), None)
         for picker, chosen in ((self.x_columns, attempt.x), (self.y_columns, attempt.y)):
             picker.show_columns(names, chosen, spare)

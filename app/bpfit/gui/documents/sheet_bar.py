@@ -2,11 +2,11 @@
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QLineEdit, QPushButton, QWidget
+from PySide6.QtWidgets import QLineEdit, QPushButton, QSizePolicy, QWidget
 
 from bpfit.files.tables import hints
 from bpfit.gui.documents.attempt import Attempt
-from bpfit.gui.toolkit.widgets import Choice, boxed, button, describe, label, row
+from bpfit.gui.toolkit.widgets import Choice, button, describe, label, row
 from bpfit.i18n import _
 
 _ENCODINGS = ("utf-8", "gbk", "big5", "shift_jis", "euc-kr", "cp1252", "cp1250", "cp1251", "utf-16")
@@ -70,6 +70,7 @@ class SheetBar(QWidget):
         self.cells, self._has_cells = _CellsEntry(clearButtonEnabled=True), False
         describe(self.cells, _("Cells"), _("The cells to read, such as B4:G5. You can also drag over them."))
         self.cells.setFixedWidth(self.fontMetrics().horizontalAdvance("AA100:AA1000000") + 30)
+        self.cells.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
         self.cells.editingFinished.connect(self._report_cells)
         self.cells.textEdited.connect(lambda text: None if text else self._report_cells())
         helps = {
@@ -78,8 +79,8 @@ class SheetBar(QWidget):
             hints.GRID: _("One input runs down the left edge, another along the top, and y fills the rest"),
         }
         self.layouts = {layout: self._layout_button(layout, help) for layout, help in helps.items()}
-        where = boxed(row(label(_("Cells"), "dim"), self.cells))
-        how = boxed(row(label(_("Data in"), "dim"), *self.layouts.values(), spacing=4))
+        where = row(label(_("Cells"), "dim"), self.cells)
+        how = row(label(_("Data in"), "dim"), *self.layouts.values())
         self.setLayout(row(self.sheet, self.table, where, how, None, spacing=16))
 
     def _layout_button(self, layout: str, help: str) -> QPushButton:

@@ -5,7 +5,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
+from PySide6.QtCore import QAbstractTableModel, QItemSelectionModel, QModelIndex, QPersistentModelIndex, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import QHeaderView, QTableView
 
@@ -28,8 +28,8 @@ _ROWS_MEASURED, _COLUMNS_MEASURED = 20, 40
 _NARROWEST, _WIDEST, _PADDING = 48, 190, 18
 _ROWS_WITH_TITLES = 200
 _HEADER_ROWS = 3
-_SPARE_COLUMNS = 12
-"""Empty ones at the right, into which titles and comments run on."""
+_FEWEST_COLUMNS = 7
+"""Some may be empty ones, into which titles and comments run on."""
 
 
 def _texts(sheet: Sheet, row: int) -> list[str]:
@@ -47,7 +47,7 @@ class _Model(QAbstractTableModel):
         return self.sheet.height
 
     def columnCount(self, parent: Index | None = None) -> int:
-        return max(self.sheet.width, _SPARE_COLUMNS)
+        return max(self.sheet.width, _FEWEST_COLUMNS)
 
     def text(self, row: int, column: int) -> str:
         texts = self.texts(row)
@@ -77,7 +77,9 @@ class _Model(QAbstractTableModel):
             colour.setAlpha(_TINT)
             return colour
         if role == Role.TextAlignmentRole:
-            is_value = is_inside and self.sheet.forms[row, column] >= WHOLE
+            # Headers line up with their numbers.
+            below = self.sheet.forms[row : row + _HEADER_ROWS, column : column + 1]
+            is_value = len(self.texts(row)) > 1 and (below >= WHOLE).any()
             return Qt.AlignmentFlag.AlignVCenter | (
                 Qt.AlignmentFlag.AlignRight if is_value else Qt.AlignmentFlag.AlignLeft
             )
@@ -111,9 +113,13 @@ class SheetView(QTableView):
         if not self._model or self._model.sheet is not sheet:
             self._model = model = _Model(sheet)
             self.setModel(model)
+            # A header that follows the selection asks about every cell of a column, which takes seconds in a long one.
+            for header in (self.horizontalHeader(), self.verticalHeader()):
+                header.setSelectionModel(QItemSelectionModel(model, model))
             self._shown = []
             self._fit_columns(model, areas[0] if areas else sheet.area)
             self._let_titles_run_on(model)
+            self.horizontalHeader().setStretchLastSection(sheet.width < _FEWEST_COLUMNS)
         self._model.roles = roles
         self.viewport().update()
         if areas and not any(old.overlap(areas[0]) and len(self._shown) == 1 for old in self._shown):
@@ -139,7 +145,7 @@ class SheetView(QTableView):
                 len(texts) == 1
                 and self.fontMetrics().horizontalAdvance(model.text(row, 0)) > self.columnWidth(0) - _PADDING
             ):
-                self.setSpan(row, 0, 1, _SPARE_COLUMNS)
+                self.setSpan(row, 0, 1, min(model.columnCount(), _COLUMNS_MEASURED))
 
     def _bring_into_sight(self, model: _Model, area: Area) -> None:
         first_row, first_column = max(self.rowAt(0), 0), max(self.columnAt(0), 0)
