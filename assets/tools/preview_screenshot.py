@@ -36,7 +36,8 @@ def main(folder: Path) -> None:
     (path := folder / "filter.csv").write_text(lab_sheet(), encoding="utf-8")
     application = Application(path)
     settle(application)
-    assert (preview := application.window.importer.preview)
+    preview = application.window.importer.preview
+    assert preview
     preview.answers["2"].click()
     preview.resize(preview.width(), 500)
     settle(application)

@@ -4,7 +4,9 @@ import numpy as np
 import pytest
 
 from bpfit import cli
+from bpfit.core.data import Data
 from bpfit.core.errors import InputError
+from bpfit.files import original
 from tables import names, points, question, read
 
 X, Y = [1, 2, 3, 4.5, 6], [2, 4, 7, 9, 10]
@@ -17,6 +19,7 @@ SAME_POINTS = {
     "a column of units": "Voltage,V,1,2,3,4.5,6\nCurrent,mA,2,4,7,9,10\n",
     "rows with a blank line and a blank column": "U,1,2,,3,4.5,6\n\nI,2,4,,7,9,10\n",
     "lists": "x = [1, 2, 3, 4.5, 6]\ny = [2, 4, 7, 9, 10]\n",
+    "rows after full-width colons": "电压：1，2，3，4.5，6\n电流：2，4，7，9，10\n",
     "rows after colons": "x: 1 2 3 4.5 6\ny: 2 4 7 9 10\n",
     "rows labelled like comments": "%RH,1,2,3,4.5,6\n# of cycles,2,4,7,9,10\n",
     "a block of settings per channel": "Samples,5,5\nX0,0,0\nDelta,0.1,0.1\nEnd\nX,Force,Strain\n"
@@ -52,6 +55,8 @@ def test_one_clear_reading_needs_no_question(text):
         ("U,1,2,3\nI,2,4,7\nU,4.5,6\nI,9,10\n", "table", "all"),
         ("Quantity,A,B,C,D,E\n" + U + I, "layout", "rows"),
         ("2020,2021\n" + ROWS, "cells", "A2:B6"),
+        ("25,50\n" + ROWS, "cells", "A2:B6"),
+        ("n,t,v\nGain,10,20\ns1,1,2\ns2,2,4\ns3,3,7\ns4,4.5,9\ns5,6,10\n", "cells", "A3:C7"),
         ("t,v\n" + ROWS + "\n2.2,0.1\n0.02,0.3\n", "cells", "A2:B6"),
     ],
 )
@@ -80,6 +85,17 @@ def test_grids(text, axes):
 def test_a_grid_with_a_hole_in_chosen_cells():
     data = read("Title\n,,,\n,0,10,20\n,1,5,\n,2,7,9\n", cells="B3:D5", layout="grid")
     assert data.y.tolist() == [5, 7, 9] and "Skipped 1 cell(s) at D4: a value is missing." in data.notes
+
+
+def test_a_grid_with_a_number_in_its_corner():
+    for header in ("", "U,T,T,T\n"):
+        text = header + "0,1,2,5\n1,3,4,6\n2,4,6,8\n4,5,7,11\n"
+        assert "grid" in question(text).choices and read(text, layout="grid").x[-1].tolist() == [4, 5]
+
+
+def test_a_blank_reading_and_a_swept_voltage_are_data():
+    assert points("0,0\n5,25\n5.2,27\n5.4,29\n5.6,31\n")[0][0] == 0
+    assert points("".join(f"{n:+.1E},{n * n},{9 - n}\n" for n in range(1, 6)))[0] == [1, 2, 3, 4, 5]
 
 
 def test_a_header_of_numbers_is_never_a_point():
@@ -129,6 +145,13 @@ def test_default_columns_and_those_not_used(header, inputs, outputs):
     assert (data.x_names, data.y_names) == (inputs, outputs)
     unused = [note for note in data.notes if note.startswith("Not used")]
     assert "".join(unused).count("“") == 4 - len(inputs + outputs)
+
+
+@pytest.mark.parametrize(("rows", "inputs", "outputs"), [(2, 1, 1), (3, 5, 1), (40, 1, 3), (90, 12, 2)])
+def test_an_exported_dataset_reads_back_unasked(rows, inputs, outputs):
+    values = np.arange(rows * (inputs + outputs)).reshape(rows, -1) / 8
+    data = read(b"".join(original.dataset_text(Data.of(values[:, :inputs], values[:, inputs:]))))
+    assert np.array_equal(data.inputs, values[:, :inputs]) and np.array_equal(data.outputs, values[:, inputs:])
 
 
 def test_the_command_line_takes_the_answers(tmp_path, capsys):

@@ -4,6 +4,7 @@ It is the XY-cut of page analysis: cut at rows without numbers, then at empty co
 Pieces above each other are then joined, where the lower one carries on from the upper.
 """
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import pairwise
@@ -133,6 +134,11 @@ def labels_of(patch: Patch, core: Indices) -> list[str]:
     ]
 
 
+def stem(label: str) -> str:
+    """What the labels “Sample 1” and “Sample B” have in common."""
+    return re.sub(r"\d+|(?<=[ _-])[A-Z]$", "", label)
+
+
 def _parts(patch: Patch) -> Iterator[Patch]:
     """Its runs of rows that can be data."""
     core = core_columns(patch.forms)
@@ -207,9 +213,11 @@ def _carries_on(sheet: Sheet, upper: Block, lower: Block) -> bool:
     is_message = sheet.source.separator == SPACES and goes_on and not blanks and sequences.is_sweep(end)
     if not is_message and _has_new_header(above, upper, below, lower, between):
         return False
-    if lies_along_rows(upper):
+    if upper.area.width > upper.rows:  # it may lie along rows
         labels = [set(labels_of(*pair)) - {""} for pair in ((above, upper.core), (below, lower.core))]
-        are_sheets = any(labels) and lies_along_rows(lower) and min(upper.rows, lower.rows) > 1
+        are_sheets = (
+            any(labels) and lies_along_rows(upper) and lies_along_rows(lower) and min(upper.rows, lower.rows) > 1
+        )
         if are_sheets or (labels[0] & labels[1] and len(labels[0]) > 1):
             return False
     if min(upper.rows, lower.rows) < FEWEST_ROWS:
@@ -262,8 +270,10 @@ def _is_settings(sheet: Sheet, block: Block, following: list[Block]) -> bool:
         return False
     if headers.new_names(patch, block.core, headers.rows_above(patch, 0, block.core)[:1]):
         return False
-    if any(np.isin(block.sheet_core, other.sheet_core).all() and not lies_along_rows(other) for other in following):
-        return True  # one for each channel of the table below
+    for below in following:
+        is_attached = sheet.forms[block.area.bottom : below.area.top].any(axis=1).all()
+        if is_attached and np.isin(block.sheet_core, below.sheet_core).all() and not lies_along_rows(below):
+            return True  # one for each channel of the table below
     varies = any(len(np.unique(sequences.known(row))) >= FEWEST_ROWS for row in patch.values)
     return block.rows < GLANCE and not (lies_along_rows(block) and varies)
 
@@ -289,6 +299,7 @@ def tables_among(sheet: Sheet, blocks: list[Block]) -> list[Block]:
     if len(sizeable) < 2:
         return sizeable
     likely = {block for at, block in enumerate(sizeable) if not _is_settings(sheet, block, sizeable[at + 1 : at + 2])}
+    likely |= twins
     # A block that looks like settings is still a rival, if it is the largest.
     most = max(map(points, likely), default=0)
     return [block for block in sizeable if block in likely or points(block) > most]

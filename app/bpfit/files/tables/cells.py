@@ -42,7 +42,7 @@ _PREFIX_AS_POINT = re.compile(r"(\d+)([pnuµRkKM])(\d{1,2})(?!\d)", re.ASCII)  #
 _ACCOUNTING = re.compile(r"\(([\d.,' ]+)\)|([\d.,' ]+)-")
 _SUMMARY = re.compile(
     r"(?:grand total|subtotal|totals?|sum(?:me)?|gesamt|mean|average|avg|sd|mittelwert|median|min(?:imum)?|max(?:imum)?"
-    r"|std\.? ?(?:dev)?|合计|总计|总和|平均值?|均值|标准差|最大值|最小值)\W*",
+    r"|std\.? ?(?:dev)?|slope|intercept|斜率|截距|合计|总计|总和|平均值?|均值|标准差|最大值|最小值)\W*",
     re.IGNORECASE,
 )
 _SIGNS = str.maketrans("−–‒’μ", "---'µ")
@@ -87,7 +87,7 @@ def _read_word(text: str) -> Reading:
 def _read_unusual(text: str) -> Reading:
     if not text.isascii():  # NFKC alone would turn 10² into 102
         text = unicodedata.normalize("NFKC", _RAISED.sub("^", text)).translate(_SIGNS).strip("\u200b\u200e\ufeff ")
-    text = text.strip("'") if text.startswith("'") else text
+    text = text.strip("'=\"") if text.startswith(("'", '="')) else text  # how spreadsheets keep digits as text
     if not text:
         return Reading(forms.EMPTY)
     if not re.search(r"\d", text):

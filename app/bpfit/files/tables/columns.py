@@ -72,7 +72,11 @@ def _aligned(body: Body) -> Heading:
     if not heading.names[0] or patch.left:
         return heading
     first_line, first_column = patch.line(int(body.rows[0])), body.glance[:, 0]
-    if core[0] or (first_line.startswith('"') and sequences.is_counter(first_column)):
+    # pandas prints its names above their columns, and leaves blank the place above the row numbers.
+    is_indented = (
+        patch.top + body.rows[0] and patch.line(int(body.rows[0]) - 1).startswith("  ") and first_line[0] != " "
+    )
+    if core[0] or ((first_line.startswith('"') or is_indented) and sequences.is_counter(first_column)):
         return Heading(["", *heading.names], ["", *heading.units])
     could_be_row_names = not np.nansum(first_column % 1) and not are_times(patch.forms[body.rows[:1], 0])[0]
     return Heading() if patch.sheet.source.separator == SPACES or could_be_row_names else heading

@@ -4,10 +4,10 @@ from functools import partial
 
 import numpy as np
 
-from bpfit.core.arrays import Floats
+from bpfit.core.arrays import Floats, Indices
 from bpfit.core.errors import AmbiguityError
 from bpfit.files.tables import rough, sequences
-from bpfit.files.tables.blocks import FEWEST_ROWS
+from bpfit.files.tables.blocks import FEWEST_ROWS, stem
 from bpfit.files.tables.body import Body
 from bpfit.files.tables.forms import Mask, are_words
 from bpfit.files.tables.patch import count_in_rows
@@ -78,16 +78,21 @@ def _without_numeric_header(body: Body) -> Body:
     if len(rest) < 2 or np.isnan(first).any():
         return body
     astray, leaps = _is_astray(values[:1], rest), any(map(sequences.leaps, first, rest.T))
-    if sequences.counts_from(first, 0) or sequences.counts_from(first, 1):
+    is_counting = sequences.counts_from(first, 0) or sequences.counts_from(first, 1)
+    if is_counting and body.patch.text(int(body.rows[0]), int(body.core[0])).isdigit():
         unlike = _written_columns(body)
-        if first[0] == 0 and unlike and (astray or leaps):
+        with_decimals = np.count_nonzero(np.nansum(rest % 1, axis=0))
+        if first[0] == 0 and len(unlike) >= max(with_decimals, 1) and (astray or leaps):
             return body.headed_by(int(body.rows[0]))
         # What writes 2.0 would have written 0.0 too.
         keeps_points = any(text.endswith((".0", ",0")) for column in unlike for text in column)
         fits = not any(map(partial(sequences.leaps, factor=_LONG_STEP), first, rest.T))
         is_doubtful = astray or not fits or keeps_points or (bool(unlike) and not sequences.is_ordered(rest[:, 0]))
     else:
-        is_doubtful = astray and (leaps or len(rest) >= _FEWEST_IN_ORDER)
+        # A blank or a zero reading often comes well before the first real one.
+        is_zero_point = first[0] == 0 and sequences.is_ordered(values[:, 0], strictly=True)
+        could_be_names = len(first) > 2 and first[1:].all() and sequences.are_round(first)
+        is_doubtful = astray and (leaps or len(rest) >= _FEWEST_IN_ORDER) and (could_be_names or not is_zero_point)
     if is_doubtful:
         raise _ask(body, 1, at_top=True)
     return body
@@ -99,14 +104,22 @@ def _leading(mask: Mask) -> int:
     return count if mask[:count].all() and len(mask) - count >= max(FEWEST_ROWS, count) else 0
 
 
+def _count_odd_labels(body: Body, rows: Indices) -> int:
+    """Such as that of “Gain” before “Sample 1”, “Sample 2” and so on."""
+    if not body.core[0]:
+        return 0
+    stems = [stem(body.patch.text(row, int(body.core[0]) - 1)) for row in rows[:_ROWS_OF_TEXT].tolist()]
+    return _leading(np.array([each != stems[-1] for each in stems]))
+
+
 def _without_strays(body: Body, at_top: bool) -> Body:
-    """Rows that have a label where no others do, or that stand apart from the others."""
+    """Rows that are labelled unlike the others, or that stand apart from the others."""
     inward = body.rows if at_top else body.rows[::-1]
     near = inward[:GLANCE]
     labelled = _leading(count_in_rows(are_words(body.patch.forms[near, : body.core[0]])) > 0)
     gaps = np.flatnonzero(np.abs(np.diff(near)) > 1)
     apart = int(gaps[0]) + 1 if len(gaps) == 1 and gaps[0] + 1 < FEWEST_ROWS <= len(near) - gaps[0] - 1 else 0
-    if not (count := labelled or apart):
+    if not (count := labelled or apart or _count_odd_labels(body, near)):
         return body
     values = rough.values(body.patch, near, body.core)
     astray = _is_astray(values[:count], values[count:])

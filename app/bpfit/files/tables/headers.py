@@ -12,9 +12,11 @@ from bpfit.files.tables import cells, forms, lines, sequences, units
 from bpfit.files.tables.lines import SPACES
 from bpfit.files.tables.patch import Patch, row_lengths
 
-_OTHER_UNIT = re.compile(r"[(\[（].*[)\]）]|°.*|deg.*|[℃-]|(?i:sec(?:ond)?s?|volts?|amp(?:ere)?s?|db.?|counts?|a\.u\.)")
+_OTHER_UNIT = re.compile(
+    r"[(\[（][^:]*[)\]）]|[(\[][hms:]+[)\]]|°.*|deg.*|[℃#-]|(?i:sec(?:ond)?s?|volts?|amp(?:ere)?s?|db.?|counts?|a\.u\.)"
+)
 _MARKER = re.compile(
-    r"^\s*(?:#+(?![,;\t]| ?of )|%(?![A-Z,;\t]| ?of | RH)|//)\s*"
+    r"^\s*(?:#+(?![,;\t]| ?of )|%(?![A-Z,;\t]| ?of | RH)|//|!)\s*"
 )  # but %RH and “# of cycles” are names
 _NEAREST, _MOST_LINES = 50, 6
 """How many rows above the data are looked at, and how many of them that are not blank."""
@@ -86,7 +88,7 @@ class _Reader:
         own = self.own(row)
         if self._separator != SPACES and len(set(own) - {""}) >= 2:
             return own if not exactly or len(self._in_core(own)) == len(self._core) else []
-        if not self._separator:
+        if not self._separator or (self._separator != SPACES and "=" in "".join(own)):
             return []
         left, last = self._patch.left, self._core[-1]
         splits = [names for names in self._splits(row) if sum(map(bool, names)) >= 2]
@@ -141,7 +143,7 @@ def find(patch: Patch, first: int, core: Indices, rows: list[int]) -> Heading:
 
     for at in [at for at, row in enumerate(rows) if not reader.is_values(reader.own(row))][:_MOST_LINES]:
         # Loggers and Origin put a row of comments below the units.
-        for lower, upper in pairwise(rows[at : at + 3]):
+        for lower, upper in pairwise(rows[at : at + (2 if patch.sheet.source.separator == SPACES else 3)]):
             found, names = reader.units(lower), reader.names(upper)
             if found and names and not reader.is_setting(names):
                 return heading(upper, names, found)

@@ -1,15 +1,14 @@
 """Whether a block is read down its columns, along its rows, or as a grid with its axes on two edges."""
 
-import re
+from string import ascii_lowercase
 
 import numpy as np
 
 from bpfit.core.arrays import Floats
 from bpfit.core.errors import AmbiguityError
-from bpfit.files.tables import blocks, sequences, units
+from bpfit.files.tables import blocks, cells, sequences, units
 from bpfit.files.tables.body import Body
 from bpfit.files.tables.hints import COLUMNS, GRID, ROWS, titled
-from bpfit.files.tables.lines import SPACES
 from bpfit.i18n import _
 
 _FEW_QUANTITIES = 8
@@ -20,13 +19,8 @@ _FEWEST_WRAPPED = 20
 
 def _are_numbered(labels: list[str]) -> bool:
     """Such as Sample 1, Sample 2, or A, B, C: they name cases, and not quantities."""
-    is_alphabet = (
-        all(len(label) == 1 for label in labels)
-        and "".join(labels).lower() in "abcdefghijklmnopqrstuvwxyz"[: len(labels)]
-    )
-    return (
-        len({re.sub(r"\d+|\b[A-Z]$", "", label) if len(label) > 1 else label for label in labels}) == 1 or is_alphabet
-    )
+    is_alphabet = [label.lower() for label in labels] == list(ascii_lowercase[: len(labels)])
+    return is_alphabet or len(set(map(blocks.stem, labels))) == 1
 
 
 def _have_units(labels: list[str]) -> bool:
@@ -56,14 +50,17 @@ def _has_axes(values: Floats) -> bool:
         return False
     if not (sequences.is_ordered(top, strictly=True) and sequences.is_ordered(left, strictly=True)):
         return False
+    if not sequences.is_even(top) and not sequences.are_round(top):
+        return False
     leaps = [sequences.leaps(head, column) for head, column in zip(top, inside.T, strict=True)]
     if len(top) == 2:
         return all(leaps)
-    odd_corner = sequences.breaks_order(values[0, :1], left) or (
-        sequences.is_even(left) and not sequences.is_even(values[:, 0])
-    )
-    rounder = not (top % 1).any() and np.mean(inside % 1 > 0) > 0.5 and (values[0, 0] or top.any())
-    return any(leaps) or odd_corner or bool(rounder) or sequences.is_even(top)
+    if any(leaps) or sequences.breaks_order(values[0, :1], left):
+        return True
+    if not (top % 1).any() and (values[0, 0] == 0 or np.mean(inside % 1 > 0) > 0.5):
+        return True
+    starts_each_curve = len(left) > 2 and all(map(sequences.is_ordered, values.T))
+    return sequences.is_even(top) and not starts_each_curve
 
 
 def _is_wrapped(values: Floats) -> bool:
@@ -91,6 +88,12 @@ def _is_wrapped(values: Floats) -> bool:
     return bool(np.ptp(full.mean(axis=0)) < 5 * full.std(axis=0).mean() / np.sqrt(len(full)))
 
 
+def _of_named(body: Body) -> list[str]:
+    """One name across several columns may be that of a grid's top axis."""
+    shares_a_name = body.heading.count_named(body.core[1:]) == 1
+    return [GRID, COLUMNS] if shares_a_name and _has_axes(body.glance) else [COLUMNS]
+
+
 def _of_bare_numbers(body: Body) -> list[str]:
     height, width = len(body.rows), len(body.core)
     sensible = {
@@ -111,8 +114,7 @@ def _of_numeric_header(body: Body, row: int) -> list[str]:
 def _question(problem: str, body: Body, layouts: list[str]) -> AmbiguityError:
     patch = body.patch
     top = int(body.rows[0]) if body.numeric_header is None else body.numeric_header
-    cells = patch.part(top, patch.height).area
-    return AmbiguityError(problem.format(cells=cells), "layout", titled(layouts))
+    return AmbiguityError(problem.format(cells=patch.part(top, patch.height).area), "layout", titled(layouts))
 
 
 def choose(body: Body, columns_chosen: bool) -> str:
@@ -124,15 +126,15 @@ def choose(body: Body, columns_chosen: bool) -> str:
     elif body.numeric_header is not None:
         sensible = [COLUMNS] if columns_chosen else _of_numeric_header(body, body.numeric_header)
     else:
-        # Between spaces, a title may have as many words as the block has columns.
-        unsure_of_names = patch.sheet.source.separator == SPACES and not patch.sheet.source.titles
-        if (not body.is_named or (unsure_of_names and len(body.core) > 4)) and _is_wrapped(body.glance):
+        # A title such as “start 10 step 0.5” may have as many words as the block has columns.
+        is_named = body.is_named and not any(cells.read(name).is_value for name in body.heading.names)
+        if not is_named and _is_wrapped(body.glance):
             problem = _(
                 "The numbers in {cells} seem to be one series, wrapped over several lines. If so, put them in one "
                 "column, beside their x. If not, say how to read them."
             )
             raise _question(problem, body, [COLUMNS, ROWS, GRID])
-        sensible = [COLUMNS] if body.is_named else _of_bare_numbers(body)
+        sensible = _of_named(body) if body.is_named else _of_bare_numbers(body)
     if len(sensible) == 1:
         return sensible[0]
     if GRID in sensible:

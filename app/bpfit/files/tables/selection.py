@@ -20,7 +20,7 @@ from bpfit.i18n import _
 _LABEL_NAMES = {"#", "no", "no.", "nr", "nr.", "id", "index", "row", "date", "序号", "编号", "日期"}
 _COUNTS_ROWS = re.compile(
     r"|[ijknN]|.*(?:#|次|序|号|组|№).*|(?i:(?:.*[\W_])?(?:no|nr|num|number|id|idx|index|seq|sn|row|line|trial|run|sample"
-    r"|point|obs|observation|measurement|reading|test|record|item|case|well|unnamed: 0|messung|versuch|s/n)s?\.?)"
+    r"|point|pt|obs|observation|measurement|reading|test|record|item|case|well|unnamed: 0|messung|versuch|s/n)s?\.?)"
 )
 """Names under which 1, 2, 3 are no measurements. The empty one is among them."""
 _CLOCK_FORMAT = re.compile(r" ?[(\[](?:\w{1,4}(?::\w{1,4})+|h|min|s)[)\]]$")
@@ -33,6 +33,8 @@ def _numbers_the_rows(table: Table, at: int) -> bool:
         return False
     if column.cells.tags is not None:  # such as wells 1A and 1B
         return bool(column.name)
+    if re.search(r"[.,eE]", table.sheet.text(int(column.cells.rows[0]), int(column.cells.columns[0]))):
+        return False  # nobody numbers rows 1.0, 2.0
     numbers = column.cells.values
     from_one = numbers - numbers[0] + 1 if column.name else numbers  # a name vouches for any start
     return not units.senses(column.unit) and (sequences.is_counter(numbers) or sequences.is_counter(from_one))

@@ -6,7 +6,7 @@ from bpfit.core.arrays import Floats
 
 GLANCE = 200
 """Rows that are enough to judge by."""
-_LEAP = 5
+_LEAP, _LOG_LEAP = 5, 2
 """A step this many times the largest of the others is no part of the series."""
 
 
@@ -30,6 +30,11 @@ def is_even(values: Floats) -> bool:
     return len(steps) >= 2 and bool(steps[0]) and np.allclose(steps, steps[0], rtol=0.01, atol=0)
 
 
+def are_round(values: Floats) -> bool:
+    """Whether they look chosen rather than measured: whole, or with few digits."""
+    return all(value.is_integer() or float(f"{value:.4g}") == value for value in values.tolist())
+
+
 def counts_from(values: Floats, first: int) -> bool:
     return np.array_equal(values, np.arange(first, first + len(values)))
 
@@ -49,8 +54,13 @@ def leaps(first: float, rest: Floats, factor: float = _LEAP) -> bool:
     series = np.append(first, known(rest))
     if len(series) < 4 or np.isnan(first):
         return False
-    scales = [series, np.log(series)] if (series > 0).all() else [series]
-    return all((steps := np.abs(np.diff(scale)))[0] > factor * steps[1:].max() for scale in scales)
+    steps = np.abs(np.diff(series))
+    if steps[0] <= factor * steps[1:].max():
+        return False
+    if (series <= 0).any():
+        return True
+    steps = np.abs(np.diff(np.log(series)))  # 1000, 100, 10 makes no leap
+    return bool(steps[0] > min(factor, _LOG_LEAP) * steps[1:].max())
 
 
 def breaks_order(first: Floats, rest: Floats) -> bool:

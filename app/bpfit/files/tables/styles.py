@@ -39,7 +39,7 @@ def with_semicolons(pieces: list[str], sample: list[str]) -> list[str]:
 
 def without_lists(pieces: list[str], sample: list[str]) -> list[str]:
     """A few lines such as “x = [1, 2, 3]” or “x: 1, 2, 3”, each with its own name."""
-    lists = [found for line in sample if (found := _LIST.match(line)) and len(re.findall(r"[,;\s]+", found[2])) > 1]
+    lists = [found for line in sample if (found := _LIST.match(line)) and len(re.findall(r"[,;，；\s]+", found[2])) > 1]
     if not 2 <= len({found[1] for found in lists}) == len(lists) <= _MOST_LISTS or 2 * len(lists) <= len(sample):
         return pieces
     separator = lines.find_separator([found[2] for found in lists])
