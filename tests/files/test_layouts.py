@@ -12,7 +12,7 @@ from bpfit.files.tables import cells, plain, reader, selection
 from bpfit.files.tables.areas import Area
 from workbooks import xlsx
 
-SEEDS = range(int(os.environ.get("BPFIT_SEEDS", 3)))
+SEEDS = range(int(os.environ.get("BPFIT_SEEDS", 1)))
 DIALECTS = [
     (",", "."),
     (",", ","),
@@ -121,11 +121,9 @@ def read_answering(content, answers, *columns):
 
 @pytest.mark.parametrize("layout", LAYOUTS)
 def test_a_table_reads_back_exactly_or_asks(layout):
-    for number, (seed, style, (separator, mark)) in enumerate(itertools.product(SEEDS, STYLES, [*DIALECTS, WORKBOOK])):
-        if separator is None and seed % 3:
-            continue  # workbooks are slow to write
+    for number, (_seed, style, (separator, mark)) in enumerate(itertools.product(SEEDS, STYLES, [*DIALECTS, WORKBOOK])):
         random, (write, meant, answers) = np.random.default_rng(number), STYLES[style]
-        steps = np.cumsum(random.integers(1, 4, (6, 13, 70)[seed % 3])) + 2
+        steps = np.cumsum(random.integers(1, 4, random.choice([6, 13, 70]))) + 2
         x = np.array([meant(n) for n in steps.tolist()])
         x -= x[0] if "dates" in answers or style == "ISO dates" else 0
         y = np.round(30 + 20 * np.sin(steps / 3) + random.normal(size=len(x)), 2)

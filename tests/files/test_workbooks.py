@@ -72,6 +72,15 @@ def test_a_formula_without_a_value_is_named_as_the_cause():
     assert "formula" not in str(read(gives_empty_text).notes)
 
 
+def test_a_cover_sheet_is_passed_over():
+    def add_data(cover):
+        sheet = cover.parent.create_sheet("data")
+        for row in ([1, 2], [2, 5]):
+            sheet.append(row)
+
+    assert read(xlsx([["Range", 0, 10]], add_data)).notes[0] == "Sheet “data”."
+
+
 def test_an_error_is_quoted():
     assert "“#DIV/0!” is not a number" in read(xlsx([[1, 2], [2, "#DIV/0!"], [3, 5]])).notes[-1]
 

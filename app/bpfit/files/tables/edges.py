@@ -81,7 +81,7 @@ def _without_numeric_header(body: Body) -> Body:
     is_counting = sequences.counts_from(first, 0) or sequences.counts_from(first, 1)
     if is_counting and body.patch.text(int(body.rows[0]), int(body.core[0])).isdigit():
         unlike = _written_columns(body)
-        with_decimals = np.count_nonzero(np.nansum(rest % 1, axis=0))
+        with_decimals = int(np.count_nonzero(np.nansum(rest % 1, axis=0)))
         if first[0] == 0 and len(unlike) >= max(with_decimals, 1) and (astray or leaps):
             return body.headed_by(int(body.rows[0]))
         # What writes 2.0 would have written 0.0 too.

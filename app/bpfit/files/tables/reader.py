@@ -78,9 +78,9 @@ class Book:
                 return self._survey_of(sheet, pulse)
             best = None
             for survey in (self._survey_of(name, pulse) for name in self.sheets):
-                if survey.tables:
+                if any(block.rows > 1 for block in survey.tables):  # one row is more likely a cover's settings
                     return survey
-                best = best if best and best.sheet.width else survey
+                best = max(filter(None, [best, survey]), key=lambda each: (bool(each.tables), bool(each.sheet.width)))
             if not best:
                 raise InputError(_("it is empty"))
             return best

@@ -125,7 +125,8 @@ class Survey:
 def _passed_over(found: Body, looks_above: bool) -> Indices:
     """Below the header. Rows just above the data count if they hold a number, as one with a bad first cell does."""
     patch, first = found.patch, int(found.rows[0])
-    start = 0 if found.numeric_header is None else max(found.numeric_header + 1, 0)
+    # A header such as 0, 1 gives no names, so nothing else would show that it was left out.
+    start = 0 if found.numeric_header is None else max(found.numeric_header + bool(found.heading.names), 0)
     if looks_above and found.is_named and found.numeric_header is None:
         above = count_in_rows(are_values(patch.part(-GLANCE, 0).forms[:, found.core]))
         start = -int(np.argmin(np.append(above[::-1], 0) > 0))
