@@ -18,6 +18,7 @@ PLAIN = {
     "4 decimals": {"fmt": "%.4f", "delimiter": ","},
     "6 decimals": {"fmt": "%.6f", "delimiter": ","},
     "6 decimals, tabs, CRLF": {"fmt": "%.6f", "delimiter": "\t", "newline": "\r\n"},
+    "6 digits, spaces": {"fmt": "%g"},
     "17 digits": {"fmt": "%.17g", "delimiter": ","},
     "numpy's default": {},
 }

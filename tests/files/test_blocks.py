@@ -123,6 +123,12 @@ def test_chosen_cells_keep_their_header_and_count_positions_from_their_left():
             read(text, cells=cells)
 
 
+def test_joined_tables_go_by_name_and_come_to_one_unit():
+    first = "t,I (mA)\n1,2\n2,4\n3,7\n\n"
+    assert points(first + "I (mA),t\n9,4.5\n10,6\n11,7\n", table="all") == ([*X, 7], [*Y, 11])
+    assert points(first + "t,I (A)\n4.5,0.009\n6,0.01\n7,0.011\n", table="all") == ([*X, 7], [*Y, 11])
+
+
 def test_positions_settle_tables_side_by_side():
     assert points("t,v,,t,v\n1,2,,1,3\n2,4,,2,5\n3,7,,3,8\n", 3, 4) == ([1, 2, 3], [3, 5, 8])
 

@@ -57,6 +57,11 @@ class Column:
     numeric: bool = True
     hidden: bool = False
 
+    @property
+    def declared_unit(self) -> str:
+        """The header's, if it is a known one."""
+        return self.unit if units.senses(self.unit) else units.in_name(self.name)
+
     @cached_property
     def is_time(self) -> bool:
         """Whether it holds dates, times of day or durations."""
@@ -169,6 +174,16 @@ def of_grid(grid: Patch) -> list[Column]:
     ]
 
 
+def _joined(same: Sequence[Column]) -> Cells:
+    """Where the headers give different units, each cell takes its own header's along."""
+    parts = [column.cells for column in same]
+    if len({column.declared_unit for column in same} - {""}) > 1:
+        for at, (part, column) in enumerate(zip(parts, same, strict=True)):
+            tags = np.full(len(part.forms), column.declared_unit, object)
+            parts[at] = replace(part, tags=tags if part.tags is None else np.where(part.tags == "", tags, part.tags))
+    return Cells.joined(parts)
+
+
 def stacked(tables: Sequence[list[Column]]) -> list[Column]:
     """One under another. Columns go by name where the tables have the same names, and else by their order."""
     first = tables[0]
@@ -182,7 +197,7 @@ def stacked(tables: Sequence[list[Column]]) -> list[Column]:
     nowhere = np.zeros(count, np.intp)
     blank = Cells(np.zeros(count, np.uint8), np.full(count, np.nan), None, nowhere, nowhere)
     return [
-        replace(column, cells=Cells.joined([each.cells for each in matched[column]]))
+        replace(column, cells=_joined(matched[column]))
         if column in matched
         else replace(column, cells=blank, numeric=False)
         for column in first

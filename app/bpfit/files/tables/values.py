@@ -63,7 +63,7 @@ def _in_one_unit(column: Column, values: Floats, name: str) -> Series:
     counted = ~np.isnan(values) & ((values != 0) | (tags != ""))  # a bare 0 is the same in any unit
     if not any(suffixes := list(dict.fromkeys(tags[counted]))):
         return Series(values)
-    declared = column.unit if units.senses(column.unit) else units.in_name(column.name)
+    declared = column.declared_unit
     unit, factors = units.reconcile(suffixes, declared, name)
     values = values.copy()
     for suffix, factor in zip(suffixes, factors, strict=True):

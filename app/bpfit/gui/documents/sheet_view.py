@@ -33,8 +33,10 @@ _FEWEST_COLUMNS = 7
 
 
 def _texts(sheet: Sheet, row: int) -> list[str]:
-    """A comment has no cells, and is shown whole."""
-    return sheet.texts(row) or [sheet.source.line(row).strip(" \t,;")]
+    """A comment has no cells, and is shown whole. A title that was merged across cells is shown once."""
+    texts = sheet.texts(row) or [sheet.source.line(row).strip(" \t,;")]
+    is_title = not sheet.source.separator and len(set(texts)) == 1 and not (sheet.forms[row] >= WHOLE).any()
+    return texts[:1] if is_title else texts
 
 
 class _Model(QAbstractTableModel):
