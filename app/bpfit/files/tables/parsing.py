@@ -8,8 +8,10 @@ from numpy.typing import NDArray
 from bpfit.core.arrays import Floats
 
 _LONGEST_SHORT = 16
-"""Characters. With its point, such a number has at most 15 digits, and a float holds any integer of that many."""
-_POWERS_OF_TEN = np.array([float(10**power) for power in range(_LONGEST_SHORT)])
+"""Characters. Longer numbers seldom have digits that a float holds exactly."""
+_LARGEST_EXACT = 2**53
+_POWERS_OF_TEN = np.array([float(10**power) for power in range(23)])
+"""All that are exact."""
 _NEWLINE = ord("\n")
 
 
@@ -26,14 +28,20 @@ def _short_decimals(content: bytes, delimiter: str) -> Floats | None:
     if (is_minus[1:] & ~is_end[:-1]).any() or (is_end[1:] & ~is_digit[:-1]).any():
         return None
     marks = np.flatnonzero(is_point | is_end)
-    mark_is_point = is_point[marks]
-    ends = np.flatnonzero(~mark_is_point)
-    cell_ends = marks[ends]
-    if (mark_is_point[1:] & mark_is_point[:-1]).any() or np.diff(cell_ends, prepend=-1).max() > _LONGEST_SHORT + 1:
+    kinds = codes[marks]
+    mark_is_point = kinds == ord(".")
+    if (mark_is_point[1:] & mark_is_point[:-1]).any():
         return None
-    decimals = (cell_ends - marks[ends - 1] - 1) * mark_is_point[ends - 1]
+    if mark_is_point[::2].all():  # every cell has a point
+        ends, decimals = kinds[1::2], marks[1::2] - marks[::2] - 1
+    else:
+        at = np.flatnonzero(~mark_is_point)
+        ends, decimals = kinds[at], (marks[at] - marks[at - 1] - 1) * mark_is_point[at - 1]
     digits = content[:-1].translate(bytes.maketrans(delimiter.encode() + b"\n", b",,"), b".")
-    return _in_rows(np.fromstring(digits, np.int64, sep=",") / _POWERS_OF_TEN[decimals], codes[cell_ends])
+    integers = np.fromstring(digits, np.int64, sep=",")  # those that overflow become the largest there is
+    if max(int(integers.max()), -int(integers.min())) > _LARGEST_EXACT or decimals.max() >= len(_POWERS_OF_TEN):
+        return None
+    return _in_rows(integers / _POWERS_OF_TEN[decimals], ends)
 
 
 def _any_decimals(content: bytes, delimiter: str) -> Floats | None:
