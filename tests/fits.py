@@ -28,6 +28,9 @@ def fits(draw):
     (x, x_names), (y, y_names) = table(log_x), table(log_y)
     activation = random.choice([*ACTIVATIONS, *TYPED], max(len(hidden), 1)).tolist()
     values = {"holdout": random.choice([0, 0.3]), "optimizer": random.choice(["sgd", "adam", "lm"]), "epochs": 3}
+    values["outliers"] = random.choice(["keep", "drop"])
+    if log_x and x.shape[1:] == (3,):
+        log_x = [True, *(random.random(2) < 0.5)]
     settings = Settings.of(hidden=hidden, activation=activation, log_x=log_x, log_y=log_y, **values)
     fit = Run(Data.of(x, y, x_names=x_names, y_names=y_names), settings).finish()
     return replace(fit, weights=random.normal(0, 0.4, fit.network.size))

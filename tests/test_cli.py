@@ -130,3 +130,18 @@ def test_a_sweep_compares_all_its_runs_by_one_named_output(run, tmp_path):
     for row in rows:
         alone = json.loads(run("train", *options, "--hidden", row["hidden"], "--json"))["scores"]
         assert (row["output"], float(row["rmse_median"])) == ("small", alone[1]["rmse"])
+
+
+def test_fit_names_outliers_and_repeats_a_log_of_some_inputs(run):
+    random = np.random.default_rng(1)
+    a, b = random.uniform(-1, 1, 150), 10 ** random.uniform(-2, 3, 150)
+    y = a + np.sin(np.log10(b)) + random.normal(0, 0.02, 150)
+    y[9] = -999
+    np.savetxt("table.csv", np.column_stack([a, b, y]), delimiter=",", header="x1,x2,y", comments="")
+    result = json.loads(run("fit", "table.csv", "--holdout", "10%", "--json"))
+    assert result["outliers"] == [9] and "row 10" in result["notes"][-1] and result["settings"]["holdout"] == 0.1
+    assert json.loads(run("fit", "table.csv", "--outliers", "keep", "--json"))["outliers"] == []
+    repeat = run("fit", "table.csv", "--out", "fit").splitlines()[1].partition(": ")[2]
+    assert "--log-inputs x2" in repeat
+    run("train", "table.csv", *repeat.split(), "--out", "train")
+    assert np.array_equal(bpfit.load("fit/fit.bpfit").weights, bpfit.load("train/fit.bpfit").weights)

@@ -13,6 +13,7 @@ from bpfit.core.best_fit.choice import Choice
 from bpfit.core.data import Data
 from bpfit.core.errors import DivergedError, InputError
 from bpfit.core.explain.diagnosis import ENOUGH_ROWS, Advice, diagnose
+from bpfit.core.explain.outliers import name_outliers
 from bpfit.core.fit import Ending, Fit
 from bpfit.core.scores import Score, measure, scores
 from bpfit.core.settings import Settings
@@ -23,7 +24,7 @@ from bpfit.files.tables import frames, reader
 
 @dataclass(frozen=True, eq=False)
 class Model(Fit):
-    """A trained network, with its `settings`, `data`, `epoch`, `ending` and `losses`."""
+    """A trained network, with its `settings`, `data`, `epoch`, `ending`, `losses` and `outliers` (row indices)."""
 
     choice: Choice | None = field(default=None, repr=False)
     """From `fit`: its `unseen_rmse`, and its largest errors `on_rows` and `between_rows`."""
@@ -32,13 +33,20 @@ class Model(Fit):
     def _of(cls, fit: Fit, choice: Choice | None = None) -> Self:
         return cls(**{part.name: getattr(fit, part.name) for part in fields(Fit)}, choice=choice)
 
+    def _warn(self, *findings: object) -> None:
+        """On behalf of the caller of `train` or `fit`."""
+        outliers = [f'{name_outliers(self)} outliers="keep" takes them back.'] if len(self.outliers) else []
+        for text in filter(None, [*remarks(self.data, self.settings), *outliers, *findings]):
+            warnings.warn(str(text), stacklevel=3)
+
     def predict(self, x: ArrayLike) -> Floats:
         """Predictions in the data's own units, shaped like y. A DataFrame's columns are matched by name."""
         return super().predict(frames.in_order(x, self.data))
 
     def advice(self) -> Advice | None:
         """What went wrong in training, if anything did, and the settings that mend it."""
-        return diagnose(self, measure(self, most=ENOUGH_ROWS))
+        advice = diagnose(self, measure(self, most=ENOUGH_ROWS))
+        return self.choice.finding(advice) if self.choice else advice
 
     def scores(self) -> list[Score]:
         """RMSE, largest error and R², for the training rows and then for any held-out ones."""
@@ -68,27 +76,36 @@ def train(x: ArrayLike, y: ArrayLike, **settings: Any) -> Model:
     """Train a network with the settings given, by keyword. x and y have shape (n,) or (n, columns)."""
     from bpfit.core.training.run import Run  # only training needs numba: saved fits open and predict without it
 
-    chosen, data = Settings.of(**settings), frames.data_of(x, y)
-    model = Model._of(Run(data, chosen).finish())
+    chosen = Settings.of(**settings)
+    model = Model._of(Run(frames.data_of(x, y), chosen).finish())
     if model.ending is Ending.DIVERGED:
         raise DivergedError(f"{model.ending.describe(model.epoch)} {model.advice()}")
-    for remark in remarks(data, chosen):
-        warnings.warn(remark, stacklevel=2)
+    model._warn()
     return model
 
 
-def fit(x: ArrayLike, y: ArrayLike, tolerance: float | str | None = None) -> Model:
+def fit(
+    x: ArrayLike,
+    y: ArrayLike,
+    tolerance: float | str | None = None,
+    *,
+    outliers: str = "drop",
+    holdout: float | str = 0,
+) -> Model:
     """Choose the settings that predict unseen points best, and train with them.
 
     With a tolerance, in y's units or as text such as "0.5%", choose the smallest network whose largest error is
-    within it, and raise ValueError if none is found.
+    within it, and raise ValueError if none is found. Outliers are left out unless `outliers` is "keep", and `holdout`
+    keeps a share of the rows out of the whole search. Warnings name the outliers, and what the data cannot show.
     """
     from bpfit.core.best_fit.search import best_fit
 
-    choice = best_fit(frames.data_of(x, y), tolerance)
+    choice = best_fit(frames.data_of(x, y), tolerance, outliers=outliers, holdout=holdout)
     if not choice.met:
         raise InputError(choice.describe())
-    return Model._of(choice.fit, choice)
+    model = Model._of(choice.fit, choice)
+    model._warn(*choice.caveats(), model.advice())
+    return model
 
 
 def read_data(

@@ -1,59 +1,141 @@
-"""Best fit beside SciPy's smoothing spline. The argument is a folder of NIST StRD nonlinear regression files."""
+"""Best fit against known truth, beside its peers: python best_fit.py practice|unseen [PICTURE.png]
+
+The picture shows the curves on which it does worst.
+"""
 
 import sys
-from pathlib import Path
+from dataclasses import dataclass
+from time import perf_counter
 
 import numpy as np
-from scipy.interpolate import make_smoothing_spline
-from timing import row, seconds, table
+from problems import Problem, problems
+from timing import row, table
 
-import bpfit
+from bpfit.core.best_fit.search import best_fit
+from bpfit.core.data import Data
 
-CURVES = {
-    "peaks": lambda t: 1 / (1 + (80 * (t - 0.6)) ** 2) + np.exp(-((9 * t - 2) ** 2)) / 2,
-    "steps": lambda t: np.floor(3.5 * t) / 3,
-    "oscillation": lambda t: np.exp(-2 * t) * np.cos(45 * t),
-    "saturation": lambda t: t / (0.03 + t),
-}
+TIE = 3e-4
+"""Errors under this share of y's range count as equal."""
 
 
-def spline(x, y):
-    places, groups, counts = np.unique(x, return_inverse=True, return_counts=True)
-    unit = np.ptp(x) / len(places)  # SciPy's search for the smoothness suits a spacing near 1
-    fitted = make_smoothing_spline(places / unit, np.bincount(groups, y) / counts, w=counts)
-    return lambda at: fitted(at / unit)
+def rms(values):
+    return float(np.sqrt(np.nanmean(np.square(values))))
 
 
-def held_out_rmse(fitter, x, y):
-    order = np.argsort(x, kind="stable")
-    x, y, errors = x[order], y[order], []
-    for fold in range(5):
-        held = np.arange(len(x)) % 5 == fold
-        held[[0, -1]] = False
-        errors += list(fitter(x[~held], y[~held])(x[held]) - y[held])
-    return float(np.sqrt(np.mean(np.square(errors))))
+def geometric_mean(values):
+    return float(np.exp(np.mean(np.log(values))))
 
 
-def compare(title, sets):
-    table(title, "Best fit's held-out RMSE", "Spline's", "Ratio")
-    ratios = []
-    for name, (x, y) in sets.items():
-        ours, theirs = held_out_rmse(lambda x, y: bpfit.fit(x, y).predict, x, y), held_out_rmse(spline, x, y)
-        ratios.append(ours / theirs)
-        row(name, ours, theirs, f"{ratios[-1]:.3f}")
-    row("Geometric mean", "", "", f"{np.exp(np.log(ratios).mean()):.3f}")
+def error(problem, predicted, truth):
+    return max(rms(predicted - truth) / np.ptp(problem.truth), TIE)
+
+
+def peer_predictions(problem):
+    from peers import suited_to
+
+    fitted = {name: peer(problem.x, problem.y) for name, peer in suited_to(problem).items()}
+    return {name: (predict(problem.probes), predict(problem.x)) for name, predict in fitted.items()}
+
+
+@dataclass
+class Result:
+    problem: Problem
+    choice: object
+    seconds: float
+    predicted: np.ndarray
+    ratios: dict
+    """Of its RMSE between the rows to each rival's."""
+
+    @classmethod
+    def of(cls, problem, peers=peer_predictions):
+        start = perf_counter()
+        choice = best_fit(Data.of(problem.x, problem.y), problem.tolerance)
+        seconds, predicted = perf_counter() - start, choice.fit.predict(problem.probes)
+        rivals = {}
+        if sound := problem.unspoilt:
+            at = best_fit(Data.of(sound.x, sound.y)).fit.predict
+            rivals = {"unspoilt": (at(problem.probes), at(problem.x))}
+        elif not problem.tolerance:
+            rivals = peers(problem)
+        own = error(problem, predicted, problem.truth)
+        ratios = {name: own / error(problem, between, problem.truth) for name, (between, _rows) in rivals.items()}
+        if "spline" in ratios:
+            ratios["better"] = max(ratios["GP"], ratios["spline"])
+            best = min(error(problem, rivals[name][1], problem.truth_on_rows) for name in ("GP", "spline"))
+            ratios["on rows"] = error(problem, choice.fit.predict(problem.x), problem.truth_on_rows) / best
+        return cls(problem, choice, seconds, predicted, ratios)
+
+    @property
+    def claim(self):
+        """The estimated RMSE on new readings, over the true one."""
+        return self.choice.unseen_rmse[0] / np.hypot(rms(self.predicted - self.problem.truth), self.problem.noise)
+
+    @property
+    def excess(self):
+        return np.abs(self.predicted - self.problem.truth).max() / self.problem.tolerance
+
+
+def by_kind(results):
+    kinds = {}
+    for result in results:
+        kinds.setdefault(result.problem.kind, []).append(result)
+    return kinds.items()
+
+
+def report_accuracy(results):
+    rivals = "GP", "spline", "better", "on rows", "linear", "CatBoost", "unspoilt"
+    table("RMSE ratio: geometric mean (worst)", "Problems", *rivals, "Seconds: median (worst)")
+    for kind, some in by_kind(results):
+        ratios = [[result.ratios[rival] for result in some if rival in result.ratios] for rival in rivals]
+        cells = [f"{geometric_mean(each):.2f} ({max(each):.1f})" if each else "" for each in ratios]
+        seconds = [result.seconds for result in some]
+        row(kind, len(some), *cells, f"{np.median(seconds):.2f} ({max(seconds):.1f})")
+
+
+def report_claims(results):
+    table("Noisy problems", "Estimated RMSE within 2× of the true one", "Lowest ratio", "Highest", "Rows flagged")
+    for kind, some in by_kind(result for result in results if result.problem.noise):
+        claims, flagged = np.array([result.claim for result in some]), sum(len(r.choice.fit.outliers) for r in some)
+        right, rows = np.sum((claims > 0.5) & (claims < 2)), sum(len(result.problem.x) for result in some)
+        row(kind, f"{right} of {len(some)}", claims.min(), claims.max(), f"{flagged} of {rows}")
+
+
+def report_tolerances(results):
+    table("Kind", "Problems", "Said to be met", "Exceeded by a tenth", "Worst", "Refused, though within half")
+    for kind, some in by_kind(results):
+        excess = np.array([result.excess for result in some if result.choice.met])
+        needless = sum(not result.choice.met and result.excess < 0.5 for result in some)
+        row(kind, len(some), len(excess), np.sum(excess > 1.1), excess.max(initial=0), needless)
+
+
+def badness(result):
+    if result.problem.tolerance:
+        return result.excess * result.choice.met
+    return result.ratios.get("GP") or result.ratios["unspoilt"]
+
+
+def plot_the_worst(results, path):
+    from matplotlib import pyplot
+
+    worst = sorted((result for result in results if result.problem.x.ndim == 1), key=badness, reverse=True)
+    figure, charts = pyplot.subplots(4, 4, figsize=(20, 13), layout="tight")
+    for chart, result in zip(charts.flat, worst, strict=False):
+        problem, margin = result.problem, 0.3 * np.ptp(result.problem.truth)
+        chart.plot(problem.x, problem.y, ".", problem.probes, problem.truth, problem.probes, result.predicted, lw=1)
+        chart.set_ylim(problem.truth.min() - margin, problem.truth.max() + margin)
+        chart.set_title(f"{problem.name}\n{badness(result):.2f}× {result.choice.fit.settings.unusual()}", fontsize=7)
+    figure.savefig(path, dpi=80)
+
+
+def report(results):
+    plain = [result for result in results if not result.problem.tolerance]
+    report_accuracy(plain)
+    report_claims(plain)
+    report_tolerances([result for result in results if result.problem.tolerance])
 
 
 if __name__ == "__main__":
-    tables = {path.stem: np.loadtxt(path, skiprows=60) for path in sorted(Path(sys.argv[1]).glob("*.dat"))}
-    compare("NIST set", {name: (rows[:, 1], rows[:, 0]) for name, rows in tables.items() if len(rows) >= 30})
-    random = np.random.default_rng(11)
-
-    def points(curve, t, noise=0.03):
-        return t, curve(t) + random.normal(0, noise, len(t))
-
-    compare("250 uneven points", {name: points(curve, random.beta(1, 1.6, 250)) for name, curve in CURVES.items()})
-    table("Seconds", "1,000 rows, no noise", "1,000 rows", "100,000 rows")
-    for name, curve in CURVES.items():
-        cases = [points(curve, random.random(rows), noise) for rows, noise in ((1000, 0), (1000, 0.03), (10**5, 0.03))]
-        row(name, *(seconds(lambda case=case: bpfit.fit(*case)) for case in cases))
+    everything = [Result.of(problem) for problem in problems(sys.argv[1])]
+    report(everything)
+    if len(sys.argv) > 2:
+        plot_the_worst(everything, sys.argv[2])

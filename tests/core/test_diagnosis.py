@@ -66,3 +66,15 @@ def test_good_fits_are_seldom_warned_of(optimizer, rows, noise, holdout):
         data = Data.of(x, np.sin(x) + np.random.default_rng(seed).normal(0, noise, rows))
         warnings += run(data, Settings.of(optimizer=optimizer, holdout=holdout, seed=seed))[1] is not None
     assert warnings <= 2
+
+
+def test_a_curve_that_swings_between_rows_is_told_so():
+    x, fine = np.array([0, 5, 6, 6.3, 6.5, 6.6, 6.65, 6.7, 6.75, 6.8, 7.1, 7.15, 7.2, 7.3, 10]), np.linspace(0, 10, 500)
+    y, swinging = np.linspace(0, 1, 15), 0
+    for seed in range(12):
+        model = bpfit.train(x, y, hidden=6, optimizer="lm", epochs=300, weight_decay=0, seed=seed)
+        beyond, advice = np.abs(model.predict(fine) - 0.5).max() - 0.5, model.advice()
+        if beyond > 0.4:
+            swinging += 1
+            assert "swings between the rows" in advice.text and advice.changes == {"weight_decay": "auto"}
+    assert swinging

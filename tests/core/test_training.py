@@ -57,7 +57,15 @@ def test_a_quartic_fits_in_its_own_units():
 
 @pytest.mark.parametrize(
     "values",
-    [{}, {"optimizer": "adam", "holdout": 0.2}, {"momentum": 0.5, "batch_size": 50}, {"optimizer": "lm"}],
+    [
+        {},
+        {"optimizer": "adam", "holdout": 0.2},
+        {"momentum": 0.5, "batch_size": 50},
+        {"optimizer": "lm"},
+        {"optimizer": "lm", "hidden": 18, "committee": 3, "holdout": 0.2},
+        {"optimizer": "lm", "init": "grow"},
+        {"optimizer": "lm", "teacher": True, "weight_decay": "per-input"},
+    ],
     ids=str,
 )
 @pytest.mark.parametrize("history", [10**8, 3000])
@@ -77,6 +85,13 @@ def test_any_path_through_the_epochs_gives_the_same_run(values, history):
             pass
         assert np.array_equal(run.fit().weights, expected[epoch].weights)
         assert np.array_equal(run.fit().losses, expected[epoch].losses, equal_nan=True)
+
+
+def test_a_committee_is_one_network_that_gives_the_mean_of_its_members():
+    run = Run(SINE, Settings.of(optimizer="lm", hidden="12,9", committee=3, epochs=4, scaling="none"))
+    fit, x = run.finish(), np.linspace(-9, 9, 50)[:, None]
+    each = np.array([member.predict(x) for member in run.optimizer.members])
+    assert fit.respond(x) == pytest.approx(each.mean(axis=0)) and each.std(axis=0).min() > 1e-6
 
 
 def test_history_stays_within_its_room():

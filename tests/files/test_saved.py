@@ -24,6 +24,7 @@ VERSION_1 = (FIXTURES / "version-1.bpfit").read_bytes()
 def test_save_and_load_is_exact(fit):
     loaded = saved.decode(saved.encode(fit), "fit")
     assert (loaded.settings, loaded.epoch, loaded.ending) == (fit.settings, fit.epoch, fit.ending)
+    assert loaded.outliers.tolist() == fit.outliers.tolist()
     assert (loaded.data.x_names, loaded.data.y_names) == (fit.data.x_names, fit.data.y_names)
     for part in (lambda f: f.weights, lambda f: f.losses, lambda f: f.data.x, lambda f: f.predict(f.data.x)):
         np.testing.assert_array_equal(part(loaded), part(fit), strict=True)
@@ -42,6 +43,13 @@ def test_a_version_1_file_opens_whole():
     assert model.predict([1.5, 2.5]) == pytest.approx([4.407372683065735, 13.219407699276399], rel=1e-12)
     assert (model.data.recipe.formula, len(model.data), model.losses.shape) == ("e^x", 12, (9, 2))
     assert [score.count for score in model.scores()] == [9, 3, 300]
+
+
+def test_a_version_2_file_opens_whole():
+    model = bpfit.load(FIXTURES / "version-2.bpfit")
+    assert model.predict([[0.5, 30]]) == pytest.approx([1.766116603573935], rel=1e-12)
+    assert (model.settings.log_x, model.settings.committee, model.outliers.tolist()) == (("x2",), 2, [4])
+    assert [score.count for score in model.scores()] == [19, 5]
 
 
 @pytest.mark.parametrize(

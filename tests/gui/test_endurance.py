@@ -22,11 +22,15 @@ ENTRIES = {
     "epochs": ["1", "7", "40", "200", "0"],
     "batch_size": ["1", "5", "9999"],
     "momentum": ["0", "0.9", "2"],
-    "weight_decay": ["0", "auto", "0.001", "1e9"],
-    "init": ["spread", "uniform"],
+    "weight_decay": ["0", "auto", "per-input", "0.001", "1e9"],
+    "init": ["spread", "uniform", "gentle", "grow"],
     "scaling": ["standard", "none"],
     "log_x": [True, False],
     "log_y": [True, False],
+    "outliers": ["keep", "drop"],
+    "noise_ratio": ["1", "30", "0"],
+    "teacher": [True, False],
+    "committee": ["1", "3", "64"],
     "holdout": ["0", "0.3", "0.9"],
 }
 RECIPES = {

@@ -64,3 +64,25 @@ def test_cancelling_the_fit_of_new_data_trains_it_as_before(user):
     user.window.fitter.load(Data.of(range(50), np.arange(50) ** 2))
     user.click(user.window.panel.best_fit.button)
     assert (user.settle().settings, user.experiment.fit.epoch) == (Settings.of(), 520)
+
+
+def test_outliers_are_named_and_one_click_takes_them_back(user):
+    x, banner = np.linspace(0, 1, 40), user.window.banner
+    y = 1 - np.exp(-4 * x)
+    y[20] *= 10
+    user.window.fitter.load(Data.of(x, y))
+    assert user.settle().outliers.tolist() == [20]
+    assert banner.isVisible() and "row 21" in banner.text.text()
+    user.click(banner.keep)
+    assert not len(user.settle().outliers) and not banner.keep.isVisible()
+    user.click(user.window.panel.best_fit.button)
+    assert not len(user.settle().outliers)
+
+
+def test_best_fit_keeps_the_holdout_and_never_advises_itself(user):
+    user.experiment.load(Data.of(*np.random.default_rng(0).random((2, 200))))
+    user.experiment.change(holdout=0.25)
+    user.click(user.window.panel.best_fit.button)
+    assert user.settle().settings.holdout == 0.25
+    banner = user.window.banner
+    assert "no better than y's mean" in banner.text.text() and not banner.button.isVisible()

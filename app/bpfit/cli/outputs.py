@@ -10,15 +10,16 @@ from typing import Any
 from pydantic_core import to_json
 from tqdm import tqdm
 
-from bpfit.cli.parser import flag
+from bpfit.cli.parser import LOG_INPUTS, flag
 from bpfit.core.best_fit.choice import Choice
 from bpfit.core.explain.diagnosis import diagnose
+from bpfit.core.explain.outliers import name_outliers
 from bpfit.core.fit import Fit
 from bpfit.core.options import as_text
 from bpfit.core.scores import best_epoch, measure, scores
 from bpfit.core.training.problem import remarks
 
-_CHOICE_FIGURES = ("unseen_rmse", "tolerance", "met", "on_rows", "between_rows")
+_CHOICE_FIGURES = ("unseen_rmse", "tolerance", "met", "on_rows", "between_rows", "rows_needed_near", "errors_are_alike")
 
 
 @contextmanager
@@ -35,21 +36,26 @@ def progress_bar(title: str) -> Iterator[Callable[[float], None]]:
 
 def _flags(values: Mapping[str, Any]) -> str:
     """Settings as they are typed on the command line."""
-    return " ".join(
-        flag(name) if value is True else f"{flag(name)} {shlex.quote(as_text(value) or 'none')}"
-        for name, value in values.items()
-    )
+    words = []
+    for name, value in values.items():
+        words.append(LOG_INPUTS if name == "log_x" and isinstance(value, tuple) else flag(name))
+        if value is not True:
+            words.append(as_text(value) or "none")
+    return shlex.join(words)
 
 
 def _notes(fit: Fit) -> list[str]:
     settings = fit.settings
     ignored = [f"{flag(name)}: {why}." for name in settings.unusual() if (why := settings.why_unused(name))]
-    return remarks(fit.data, settings) + ignored
+    outliers = [f"{name_outliers(fit)} --outliers keep takes them back."] if len(fit.outliers) else []
+    return remarks(fit.data, settings) + outliers + ignored
 
 
 def print_result(fit: Fit, choice: Choice | None, folder: Path | None, as_json: bool) -> None:
     measured = measure(fit)
     results, advice, notes = scores(fit, measured), diagnose(fit, measured), _notes(fit)
+    if choice:
+        advice = choice.finding(advice)
     for note in notes:
         print(note, file=sys.stderr)
     if as_json:
@@ -65,6 +71,7 @@ def print_result(fit: Fit, choice: Choice | None, folder: Path | None, as_json: 
             "best_fit": choice and {name: getattr(choice, name) for name in _CHOICE_FIGURES},
             "advice": advice,
             "notes": notes,
+            "outliers": fit.outliers.tolist(),
             "out": folder,
         }
         print(to_json(result, indent=2, inf_nan_mode="null").decode())
@@ -80,7 +87,7 @@ def print_result(fit: Fit, choice: Choice | None, folder: Path | None, as_json: 
         print(f"  {output}{score.describe_rows()}: RMSE {rmse}, largest error {largest}, R² {r2}")
     if (best := best_epoch(fit.losses)) is not None:
         print(f"  The held-out loss was lowest at epoch {best:,}.")
-    if advice and (advice.changes or not choice):
-        print(f"{advice.text} Try {_flags(advice.changes) or 'bpfit fit'}.")
+    if advice:
+        print(f"{advice.text} Try {_flags(advice.changes) or 'bpfit fit'}." if advice.remedy else advice.text)
     if folder:
         print(f"Exported to {folder}")

@@ -6,10 +6,13 @@ from collections.abc import Sequence
 from typing import Any
 
 import bpfit
-from bpfit.core.options import as_text, switch
+from bpfit.core.options import as_text
 from bpfit.core.settings import Settings
 from bpfit.files.disk import user_path
 from bpfit.files.tables import hints
+
+LOG_INPUTS = "--log-inputs"
+"""A flag of its own, since a value after --log-x could not be told from the FILE."""
 
 
 class _Parser(argparse.ArgumentParser):
@@ -50,12 +53,14 @@ def _add_data(parser: argparse.ArgumentParser) -> None:
 def _add_settings(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("settings")
     for name, option in Settings.options().items():
-        if option.read is switch:
+        if option.is_switch:
             group.add_argument(flag(name), action="store_const", const=True, help=option.help)
         else:
             names = f" Names: {', '.join(option.choices)}." if name in ("activation", "loss") else ""
             default = as_text(Settings.model_fields[name].default)
             group.add_argument(flag(name), metavar="V", help=f"{option.help}{names} (default: {default})")
+    help = "Train on log10 of these inputs only: names, or x1, x2, ..., with commas between."
+    group.add_argument(LOG_INPUTS, dest="log_x", metavar="NAMES", help=help)
 
 
 def _add_fit(parser: argparse.ArgumentParser) -> None:
@@ -89,6 +94,9 @@ def _commands() -> tuple[argparse.ArgumentParser, Sequence[str]]:
     fit = command("fit", "choose the settings that fit the data best, and train with them")
     _add_data(fit)
     fit.add_argument("--tolerance", metavar="E", help="find the smallest network within E, such as 0.02 or 0.5%%")
+    help = "leave out the rows that lie far off the curve, or keep them (default: drop)"
+    fit.add_argument("--outliers", default="drop", metavar="drop|keep", help=help)
+    fit.add_argument("--holdout", default="0", metavar="V", help=Settings.options()["holdout"].help)
     _add_out(fit)
     for each in (train, fit):
         each.add_argument("--json", action="store_true", help="print the result as JSON")

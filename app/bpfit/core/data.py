@@ -15,6 +15,7 @@ from bpfit.core.formula import kinds
 from bpfit.core.formula.calculus import evaluate
 from bpfit.core.options import Option, OptionError, Options, as_text, real, whole
 from bpfit.core.rows import Rows
+from bpfit.core.scaling import Logs
 from bpfit.i18n import N_, _
 
 MAX_ROWS, MAX_COLUMNS, MAX_MAGNITUDE = 10_000_000, 1024, 1e100
@@ -188,14 +189,17 @@ class Data:
     def y_range(self) -> Floats:
         return np.array([self.outputs.min(axis=0), self.outputs.max(axis=0)])
 
+    @property
+    def constant_inputs(self) -> dict[str, float]:
+        return {name: low for name, (low, high) in zip(self.x_names, self.x_range.T, strict=True) if low == high}
+
     def check_trainable(self) -> None:
         if len(self) < 2:
             raise InputError(_("A fit needs at least 2 points"))
-        for name, (low, high) in zip(self.x_names, self.x_range.T, strict=True):
-            if low == high:
-                problem = _("{name} is constant (always {value:g}), so there is no curve to fit")
-                raise InputError(problem.format(name=name, value=low))
+        if not np.ptp(self.x_range, axis=0).any():
+            problem = _("{name} is constant (always {value:g}), so there is no curve to fit")
+            raise InputError(problem.format(name=self.x_names[0], value=self.x_range[0, 0]))
 
-    def across(self, count: int, log: bool) -> Floats:
+    def across(self, count: int, log: Logs) -> Floats:
         """Rows of x from the lowest to the highest, evenly spaced on a linear or a log axis."""
         return np.asarray((np.geomspace if log else np.linspace)(self.x_range[0], self.x_range[1], count))

@@ -4,15 +4,16 @@ import enum
 from dataclasses import dataclass, field
 from functools import cached_property
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from bpfit.core import prediction
-from bpfit.core.arrays import Floats
+from bpfit.core.arrays import Floats, Indices
 from bpfit.core.backprop import Layer
 from bpfit.core.data import Data, as_columns, as_table
 from bpfit.core.errors import InputError
 from bpfit.core.network import Network
-from bpfit.core.rows import Rows
+from bpfit.core.rows import Role, Rows
 from bpfit.core.scaling import Scale
 from bpfit.core.settings import Settings
 from bpfit.i18n import _
@@ -49,6 +50,8 @@ class Fit:
     """A row for each epoch from 0: the training loss, and the held-out loss or NaN."""
     learning_rate: float | None
     """The rate that was used, also where the setting is auto."""
+    outliers: Indices = field(default_factory=lambda: np.empty(0, np.intp), repr=False, kw_only=True)
+    """The rows that were treated as outliers, from 0."""
 
     @cached_property
     def network(self) -> Network:
@@ -59,9 +62,15 @@ class Fit:
         """What the explanations and every form of export work from. They act on scaled data."""
         return self.network.layers(self.weights)
 
-    @property
+    @cached_property
     def rows(self) -> Rows:
-        return self.data.rows(self.settings.holdout)
+        return self.data.rows(self.settings.holdout).marked(self.outliers, Role.LEFT_OUT)
+
+    @cached_property
+    def y_range(self) -> Floats:
+        """As the data's, without the outliers."""
+        y = np.delete(self.data.outputs, self.outliers, axis=0) if len(self.outliers) else self.data.y_range
+        return np.array([y.min(axis=0), y.max(axis=0)])
 
     def predict(self, x: ArrayLike) -> Floats:
         """Predictions in the data's own units, shaped like the y that was fitted."""
@@ -71,8 +80,8 @@ class Fit:
         if rows.shape[1] != inputs:
             problem = _("This fit takes {inputs} input(s) per row, but x has {columns}")
             raise InputError(problem.format(inputs=inputs, columns=rows.shape[1]))
-        if self.x_scale.log and (rows <= 0).any():
-            raise InputError(_("This fit uses log x, so x must be above 0, not {value:g}").format(value=rows.min()))
+        if self.x_scale.log and (lowest := rows.min(where=self.x_scale.log, initial=1)) <= 0:
+            raise InputError(_("This fit uses log x, so x must be above 0, not {value:g}").format(value=lowest))
         y = self.respond(rows).reshape(len(rows), *self.data.y.shape[1:])
         return y[0] if one_row else y
 

@@ -1,7 +1,7 @@
 """A network's shape, and how its weights are laid out."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
@@ -39,6 +39,13 @@ class Network:
         """The hidden layers and the output layer, as views of `weights`."""
         parts = zip(self.matrices(weights), (*self.activations, self.output_activation), strict=True)
         return [Layer(matrix[:-1], matrix[-1], activation) for matrix, activation in parts]
+
+    def members(self, count: int) -> list["Network"]:
+        """The networks that, side by side, make this one. Each needs a neuron in every hidden layer."""
+        inputs, *hidden, outputs = self.widths
+        count = min(count, *hidden) if hidden else 1
+        shares = [[(width + count - 1 - member) // count for width in hidden] for member in range(count)]
+        return [replace(self, widths=(inputs, *share, outputs)) for share in shares]
 
     def __str__(self) -> str:
         return "-".join(map(str, self.widths))

@@ -13,7 +13,7 @@ from bpfit.core.errors import InputError
 from bpfit.core.formula import kinds
 from bpfit.i18n import _
 
-AUTO = "auto"
+AUTO, PER_INPUT = "auto", "per-input"
 
 
 class OptionError(InputError):
@@ -35,6 +35,7 @@ class Option:
     read: Callable[[Any], Any]
     """From a value or typed text to the checked value. It raises InputError."""
     choices: tuple[str, ...] = ()
+    is_switch: bool = False
 
 
 class Options(BaseModel):
@@ -107,10 +108,10 @@ def whole(low: int, high: int) -> Callable[[Any], int]:
     return read
 
 
-def real(expected: str, accepts: Callable[[float], bool], auto: bool = False) -> Callable[[Any], float | str]:
+def real(expected: str, accepts: Callable[[float], bool], words: tuple[str, ...] = ()) -> Callable[[Any], float | str]:
     def read(value: Any) -> float | str:
-        if auto and isinstance(value, str) and value.strip().lower() == AUTO:
-            return AUTO
+        if isinstance(value, str) and (word := value.strip().lower()) in words:
+            return word
         number = _as_number(value)
         if not (math.isfinite(number) and accepts(number)):
             raise refusal(_(expected), value)

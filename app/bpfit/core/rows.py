@@ -36,6 +36,9 @@ class Rows:
     def having(self, role: Role) -> Indices:
         return np.flatnonzero(self.roles == role)
 
+    def count(self, role: Role) -> int:
+        return int(np.count_nonzero(self.roles == role))
+
     @cached_property
     def training(self) -> Indices:
         return self.having(Role.TRAINING)
@@ -45,6 +48,8 @@ class Rows:
         return self.having(Role.HELD_OUT)
 
     def marked(self, rows: Indices, role: Role) -> "Rows":
+        if not len(rows):
+            return self
         roles = self.roles.copy()
         roles[rows] = role
         return replace(self, roles=roles)

@@ -6,25 +6,42 @@ import numpy as np
 
 from bpfit.core.arrays import Floats
 
+Logs = bool | tuple[bool, ...]
+"""Whether values are taken as their log10: for all the columns, or for each where they differ."""
+
+
+def spans_decades(values: Floats) -> bool:
+    """Whether a log axis is worth a try: the values are above 0, and the largest is 30 times the smallest."""
+    return bool(0 < 30 * values.min() <= values.max())
+
+
+def crowds_its_low_end(values: Floats) -> bool:
+    """Whether the values span decades, and would be spread more evenly on a log axis."""
+    return spans_decades(values) and bool(np.median(values) < values.min() + np.ptp(values) / 4)
+
+
+def logged(values: Floats, log: Logs) -> Floats:
+    return np.log10(values, out=values.astype(float), where=log) if log else values
+
 
 @dataclass(frozen=True, eq=False)
 class Scale:
-    """scaled = (value − centre) / spread for each column, after log10 if `log` is set.
+    """scaled = (value − centre) / spread for each column, after log10 where `log` says so.
 
     A constant y has spread 0, so it comes out as that constant whatever the network gives.
     """
 
     centre: Floats
     spread: Floats
-    log: bool = False
+    log: Logs = False
 
     @classmethod
-    def none(cls, columns: int, log: bool = False) -> "Scale":
+    def none(cls, columns: int, log: Logs = False) -> "Scale":
         return cls(np.zeros(columns), np.ones(columns), log)
 
     @classmethod
-    def standard(cls, values: Floats, log: bool) -> "Scale":
-        values = np.log10(values) if log else values
+    def standard(cls, values: Floats, log: Logs) -> "Scale":
+        values = logged(values, log)
         # Measured from the first row and in units of the reach, so that no size of number loses digits.
         offsets = values - values[0]
         reach = np.abs(offsets).max(axis=0)
@@ -37,9 +54,9 @@ class Scale:
 
     def apply(self, values: Floats) -> Floats:
         with np.errstate(all="ignore"):
-            return ((np.log10(values) if self.log else values) - self.centre) / self.divisor
+            return (logged(values, self.log) - self.centre) / self.divisor
 
     def undo(self, scaled: Floats) -> Floats:
         with np.errstate(all="ignore"):
             values = scaled * self.spread + self.centre
-            return 10.0**values if self.log else values
+            return np.where(self.log, 10.0**values, values) if self.log else values

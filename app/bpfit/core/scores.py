@@ -112,9 +112,9 @@ def comparable(results: list[Score]) -> list[Score]:
     return [score for score in results if score.rows == rows]
 
 
-def headline(results: list[Score]) -> Score:
-    """That of the worst-fitted output."""
-    return min(comparable(results), key=lambda score: 1 if score.r2 is None else score.r2)
+def headline(results: list[Score], output: str = "") -> Score:
+    """That of the output named, if there is one, or else of the worst-fitted."""
+    return min(comparable(results), key=lambda score: (score.output != output, 1 if score.r2 is None else score.r2))
 
 
 def best_epoch(losses: Floats) -> int | None:

@@ -2,19 +2,25 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from typing import Annotated, Any, Literal, Self
 
+import numpy as np
 from pydantic import model_validator
 
 from bpfit.core.errors import InputError
 from bpfit.core.formula import kinds
 from bpfit.core.formula.functions import ACTIVATIONS, LOSSES
-from bpfit.core.network import Network, weight_count
-from bpfit.core.options import AUTO, Option, OptionError, Options, choice, real, switch, whole
+from bpfit.core.network import Network
+from bpfit.core.options import AUTO, PER_INPUT, Option, OptionError, Options, choice, real, refusal, switch, whole
+from bpfit.core.scaling import Logs
 from bpfit.i18n import N_, _
 
 MAX_LAYERS, MAX_WIDTH, MAX_WEIGHTS, MAX_LM_WEIGHTS, MAX_EPOCHS = 8, 1024, 100_000, 2000, 1_000_000
+
+GROW = "grow"
+GROWN_ACTIVATIONS = ("sigmoid", "gaussian", "sin")
 
 _OPTIMIZER_DEFAULTS: dict[str, dict[str, Any]] = {
     "sgd": {"epochs": 520, "batch_size": 1, "weight_decay": 0.0},
@@ -70,6 +76,24 @@ def _read_holdout(value: Any) -> float | str:
     return real(N_("a number from 0 to 0.9"), lambda share: 0 <= share <= 0.9)(share)
 
 
+def _read_log_x(value: Any) -> bool | tuple[str, ...]:
+    """On, off, or some inputs: by name, as x1, x2, ..., or by index from 0."""
+    with suppress(InputError):
+        return switch(value)
+    inputs = [word.strip() for word in _split(value)] if isinstance(value, str) else value
+    if not isinstance(inputs, Iterable):
+        raise refusal("on / off", value)
+    inputs = list(inputs)
+    if inputs and all(isinstance(each, bool | np.bool_) for each in inputs):
+        inputs = [index for index, is_logged in enumerate(inputs) if is_logged]
+    return tuple(each if isinstance(each, str) else f"x{whole(0, 10**4)(each) + 1}" for each in inputs) or False
+
+
+def _can_grow(values: Mapping[str, Any]) -> bool:
+    one_layer = len(values["hidden"]) == 1 and values["activation"] in GROWN_ACTIVATIONS
+    return one_layer and values["optimizer"] == "lm" and values["loss"] == "squared" and values["committee"] == 1
+
+
 class Settings(Options):
     hidden: Annotated[
         tuple[int, ...],
@@ -119,7 +143,7 @@ class Settings(Options):
         Option(
             N_("Learning rate"),
             N_("The size of each update. Too small learns slowly; too large never settles. auto finds a safe one."),
-            real(N_("a number above 0, or auto"), lambda rate: rate > 0, auto=True),
+            real(N_("a number above 0, or auto"), lambda rate: rate > 0, (AUTO,)),
         ),
     ] = "auto"
     schedule: Annotated[
@@ -146,20 +170,29 @@ class Settings(Options):
         ),
     ] = 0.0
     weight_decay: Annotated[
-        float | Literal["auto"],
+        float | Literal["auto", "per-input"],
         Option(
             N_("Weight decay"),
-            N_("Pulls the weights towards 0, which smooths the curve. With lm, auto finds the right amount."),
-            real(N_("a number from 0 up, or auto"), lambda decay: decay >= 0, auto=True),
+            N_(
+                "Pulls the weights towards 0, which smooths the curve. With lm, auto finds the right amount, "
+                "and per-input finds one for each input, which silences useless ones."
+            ),
+            real(N_("a number from 0 up, auto or per-input"), lambda decay: decay >= 0, (AUTO, PER_INPUT)),
         ),
     ] = 0.0
     init: Annotated[
         str,
         choice(
             N_("Starting weights"),
-            N_("spread places the neurons' bends across the data. uniform draws every weight from 0 to 1."),
+            N_(
+                "spread places the neurons' bends across the data. uniform draws every weight from 0 to 1. "
+                "With lm, gentle starts from softer bends, "
+                "and grow adds neurons epoch by epoch where the errors are largest."
+            ),
             "spread",
             "uniform",
+            "gentle",
+            GROW,
         ),
     ] = "spread"
     scaling: Annotated[
@@ -172,11 +205,51 @@ class Settings(Options):
         ),
     ] = "standard"
     log_x: Annotated[
-        bool, Option(N_("Log x"), N_("Train on log10 of x. It suits positive x that spans decades."), switch)
+        bool | tuple[str, ...],
+        Option(
+            N_("Log x"), N_("Train on log10 of x. It suits positive x that spans decades."), _read_log_x, is_switch=True
+        ),
     ] = False
     log_y: Annotated[
-        bool, Option(N_("Log y"), N_("Train on log10 of y, so that errors count in proportion to y."), switch)
+        bool,
+        Option(
+            N_("Log y"), N_("Train on log10 of y, so that errors count in proportion to y."), switch, is_switch=True
+        ),
     ] = False
+    outliers: Annotated[
+        str,
+        choice(
+            N_("Outliers"),
+            N_("drop finds points that lie far off the curve through their neighbours, and leaves them out."),
+            "keep",
+            "drop",
+        ),
+    ] = "keep"
+    noise_ratio: Annotated[
+        float,
+        Option(
+            N_("Noise ratio"),
+            N_("How many times as large the noise is at the highest x as at the lowest. Noisier points count less."),
+            real(N_("a number from 0.001 to 1000"), lambda ratio: 1e-3 <= ratio <= 1e3),
+        ),
+    ] = 1.0
+    teacher: Annotated[
+        bool,
+        Option(
+            N_("Teacher"),
+            N_("Learn from a smooth curve through the points, so that the fit stays calm between a few of them."),
+            switch,
+            is_switch=True,
+        ),
+    ] = False
+    committee: Annotated[
+        int,
+        Option(
+            N_("Committee"),
+            N_("Share the neurons out among this many networks, train them apart, and average them."),
+            whole(1, 64),
+        ),
+    ] = 1
     holdout: Annotated[
         float,
         Option(
@@ -203,8 +276,12 @@ class Settings(Options):
         if isinstance(self.activation, tuple) and len(self.activation) != len(self.hidden):
             problem = _("There are {activations} activations for {layers} hidden layer(s)")
             raise OptionError("activation", problem.format(activations=len(self.activation), layers=len(self.hidden)))
-        if self.optimizer != "lm" and self.weight_decay == AUTO:
-            raise OptionError("weight_decay", _("auto works with lm only; give a number"))
+        if self.optimizer != "lm" and isinstance(self.weight_decay, str):
+            problem = _("{word} works with lm only; give a number")
+            raise OptionError("weight_decay", problem.format(word=self.weight_decay))
+        if self.init == GROW and not _can_grow(dict(self)):
+            problem = _("grow needs lm, the squared loss, no committee, and one hidden layer of {names}")
+            raise OptionError("init", problem.format(names=" / ".join(GROWN_ACTIVATIONS)))
         self.network(1, 1)
         return self
 
@@ -214,19 +291,26 @@ class Settings(Options):
         if values.get("optimizer", self.optimizer) != self.optimizer:
             defaults = _OPTIMIZER_DEFAULTS[self.optimizer]
             kept = {name: value for name, value in kept.items() if defaults.get(name) != value}
+            if self.weight_decay == PER_INPUT:
+                del kept["weight_decay"]
         if "hidden" in values and isinstance(self.activation, tuple):
             depth = len(self.of(hidden=values["hidden"]).hidden)
             kept["activation"] = (self.activation + self.activation[-1:] * depth)[: max(depth, 1)]
+        if self.init == GROW and "init" not in values:
+            spread = self.of(**(kept | values | {"init": "spread"}))
+            return spread.changed(init=GROW) if _can_grow(dict(spread)) else spread
         return self.of(**(kept | values))
 
     def network(self, inputs: int, outputs: int) -> Network:
-        widths = (inputs, *self.hidden, outputs)
-        count, limit = weight_count(widths), MAX_LM_WEIGHTS if self.optimizer == "lm" else MAX_WEIGHTS
-        if count > limit:
-            problem = _("This network has {count:,} weights, and {optimizer} takes up to {limit:,}")
-            raise OptionError("hidden", problem.format(count=count, optimizer=self.optimizer, limit=limit))
         each = self.activation if isinstance(self.activation, tuple) else (self.activation,) * len(self.hidden)
-        return Network(widths, each)
+        network = Network((inputs, *self.hidden, outputs), each)
+        trained = network.members(self.committee)[0] if self.uses("committee") else network
+        limits = [(trained.size, MAX_LM_WEIGHTS)] if self.optimizer == "lm" else []
+        for count, limit in [*limits, (network.size, MAX_WEIGHTS)]:
+            if count > limit:
+                problem = _("This network has {count:,} weights, and {optimizer} takes up to {limit:,}")
+                raise OptionError("hidden", problem.format(count=count, optimizer=self.optimizer, limit=limit))
+        return network
 
     @property
     def is_plain_bp(self) -> bool:
@@ -243,12 +327,30 @@ class Settings(Options):
         usual = dict(Settings.of(optimizer=self.optimizer)) | {"optimizer": "sgd"}
         return {name: value for name, value in self if value != usual[name]}
 
+    def uses(self, name: str) -> bool:
+        """Whether a setting is other than its default, and has an effect."""
+        return getattr(self, name) != Settings.model_fields[name].default and not self.why_unused(name)
+
+    def logged_inputs(self, names: tuple[str, ...]) -> Logs:
+        if isinstance(self.log_x, bool):
+            return self.log_x
+        indices = {name: at for at, name in enumerate(names)} | {f"x{at + 1}": at for at in range(len(names))}
+        if unknown := [name for name in self.log_x if name not in indices]:
+            problem = _("There is no input “{name}”; give on, off, or some of {names}")
+            raise OptionError("log_x", problem.format(name=unknown[0][:40], names=", ".join(names[:30])))
+        chosen = {indices[name] for name in self.log_x}
+        return len(chosen) == len(names) or tuple(index in chosen for index in range(len(names)))
+
     def why_unused(self, name: str) -> str:
         """Why a setting has no effect beside the others, or nothing if it has one."""
         if self.optimizer == "lm" and name in ("learning_rate", "schedule", "batch_size", "momentum"):
             return _("Not used by lm, which works out its own steps from all the points")
         if self.optimizer == "adam" and name == "momentum":
             return _("Not used by adam, which has momentum built in")
-        if not self.hidden and name == "activation":
+        if self.optimizer != "lm" and name in ("teacher", "committee"):
+            return _("Only used by lm")
+        if self.init == GROW and name in ("weight_decay", "seed"):
+            return _("Not used by grow, which places each neuron by the data")
+        if not self.hidden and name in ("activation", "committee"):
             return _("Not used without a hidden layer")
         return ""

@@ -22,7 +22,11 @@ def _definition(activation: str) -> str:
 
 def _readme(fit: Fit) -> str:
     network = fit.network
-    steps = ["a0 = log10(x)" if fit.settings.log_x else "a0 = x"]
+    if isinstance(logs := fit.x_scale.log, tuple):
+        inputs = ", ".join(f"log10(x{at})" if log else f"x{at}" for at, log in enumerate(logs, 1))
+        steps = [f"a0 = ({inputs})"]
+    else:
+        steps = ["a0 = log10(x)" if logs else "a0 = x"]
     for at, layer in enumerate(fit.layers, 1):
         total = f"a{at - 1} · W{at} − θ{at}"
         if layer.activation == IDENTITY:

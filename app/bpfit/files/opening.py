@@ -9,7 +9,7 @@ from bpfit.files import export, original, saved
 from bpfit.files.tables import reader, selection
 from bpfit.i18n import _
 
-SUFFIXES = (".csv", ".tsv", ".txt", ".dat", ".xlsx", ".xls", ".ods", saved.SUFFIX)
+SUFFIXES = (".csv", ".tsv", ".txt", ".dat", ".xlsx", ".xls", ".ods", ".npy", saved.SUFFIX)
 """Those that file dialogs and "Open with" offer. Any other can be opened too."""
 
 

@@ -80,7 +80,7 @@ def as_fit(matrices: list[Floats], data: Data, **known: Any) -> Fit:
     return Fit(
         settings=settings,
         data=data,
-        x_scale=Scale.none(inputs, settings.log_x),
+        x_scale=Scale.none(inputs, settings.logged_inputs(data.x_names)),
         y_scale=Scale.none(outputs, settings.log_y),
         weights=np.concatenate([matrix.ravel() for matrix in matrices]),
         epoch=0,

@@ -7,8 +7,10 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
+from bpfit.core.explain.outliers import name_outliers
 from bpfit.core.fit import Fit
 from bpfit.core.options import as_text
+from bpfit.core.rows import Role
 from bpfit.core.scores import predict_in_slices, scores
 from bpfit.files import disk, numbers
 from bpfit.i18n import _
@@ -30,14 +32,15 @@ def csv_file(rows: Iterable[Sequence[object]]) -> bytes:
 
 
 def _predictions(fit: Fit) -> Iterator[bytes]:
-    data, held = fit.data, np.zeros(len(fit.data))
-    held[fit.rows.held_out] = 1
+    data, roles = fit.data, fit.rows.roles
+    flags = {_("held-out"): roles == Role.HELD_OUT, _("outlier"): roles == Role.LEFT_OUT}
+    flags = {name: flag * 1.0 for name, flag in flags.items() if flag.any()}
     predicted = predict_in_slices(fit, data.inputs)
     derived = [
         text.format(name=name) for text in (_("{name} predicted"), _("{name} residual")) for name in data.y_names
     ]
-    yield csv_file([[*data.x_names, *data.y_names, *derived, *([_("held-out")] if held.any() else [])]])
-    columns = data.inputs, data.outputs, predicted, data.outputs - predicted, *([held] if held.any() else [])
+    yield csv_file([[*data.x_names, *data.y_names, *derived, *flags]])
+    columns = data.inputs, data.outputs, predicted, data.outputs - predicted, *flags.values()
     yield from numbers.lines(*columns, between=b",", end=b"\r\n")
 
 
@@ -61,7 +64,10 @@ def _summary(fit: Fit) -> bytes:
         # As a list with commas, widths would be taken for one number.
         shown = f"[{' '.join(map(as_text, value))}]" if isinstance(value, tuple) else value
         rows += [] if settings.why_unused(name) else [[_(option.label), shown]]
-    rows += [[_("Result"), fit.ending.describe(fit.epoch)], []]
+    rows += [[_("Result"), fit.ending.describe(fit.epoch)]]
+    if outliers := name_outliers(fit, most=100):
+        rows += [[_("Outliers"), outliers]]
+    rows += [[]]
     rows += [[_("Points"), _("Output"), _("RMSE"), _("Largest"), "R²"]]
     rows += [[score.describe_rows(), score.output, score.rmse, score.largest, score.r2] for score in scores(fit)]
     return csv_file(rows)

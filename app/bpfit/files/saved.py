@@ -10,11 +10,12 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationEr
 from pydantic_core import to_json
 
 from bpfit.core.arrays import Floats
-from bpfit.core.data import Data, Recipe
+from bpfit.core.data import MAX_ROWS, Data, Recipe
 from bpfit.core.errors import InputError
 from bpfit.core.fit import Ending, Fit
 from bpfit.core.formula.parser import with_products_spelt_out
-from bpfit.core.scaling import Scale
+from bpfit.core.rows import Role
+from bpfit.core.scaling import Logs, Scale
 from bpfit.core.settings import Settings
 from bpfit.core.training.problem import check
 from bpfit.files import disk
@@ -78,7 +79,7 @@ class _Axis(_Part):
     def names(self) -> tuple[str, ...]:
         return tuple(column.name for column in self.columns)
 
-    def scale(self, log: bool) -> Scale:
+    def scale(self, log: Logs) -> Scale:
         centre, spread = np.array([(column.centre, column.spread) for column in self.columns]).T
         return Scale(centre, spread, log)
 
@@ -105,6 +106,7 @@ class _File(_Heading, _Part):
     epoch: int = Field(ge=0)
     ending: Ending
     learning_rate: float | None
+    outliers: list[Annotated[int, Field(ge=0, lt=MAX_ROWS)]] = []
     layers: list[_Layer]
     training_loss: _Numbers
     held_out_loss: _Numbers | None
@@ -147,6 +149,7 @@ def encode(fit: Fit) -> bytes:
         epoch=fit.epoch,
         ending=fit.ending,
         learning_rate=fit.learning_rate,
+        outliers=fit.outliers.tolist(),
         layers=[_Layer(weights=each.weights.tolist(), thresholds=each.thresholds.tolist()) for each in fit.layers],
         training_loss=_pack(training),
         held_out_loss=None if np.isnan(held).all() else _pack(held),
@@ -171,18 +174,24 @@ def _build(file: _File) -> Fit:
         raise InputError(_("its weights do not suit a {network} network").format(network=network))
     training = _unpack(file.training_loss)
     held = np.full(len(training), np.nan) if file.held_out_loss is None else _unpack(file.held_out_loss)
-    if file.epoch > settings.epochs or len(training) != file.epoch + 1 or (data.recipe and not data.is_curve):
+    outliers = np.unique(np.array(file.outliers, np.intp))
+    epochs_agree = file.epoch <= settings.epochs and len(training) == file.epoch + 1
+    outliers_exist = outliers.max(initial=0) < len(data) and len(outliers) < data.rows(settings.holdout).count(
+        Role.TRAINING
+    )
+    if not epochs_agree or not outliers_exist or (data.recipe and not data.is_curve):
         raise InputError(_("its parts do not agree with each other"))
     return Fit(
         settings=settings,
         data=data,
-        x_scale=x.scale(settings.log_x),
+        x_scale=x.scale(settings.logged_inputs(data.x_names)),
         y_scale=y.scale(settings.log_y),
         weights=np.concatenate([matrix.ravel() for matrix in matrices]),
         epoch=file.epoch,
         ending=file.ending,
         losses=np.column_stack([training, held]),
         learning_rate=file.learning_rate,
+        outliers=outliers,
     )
 
 

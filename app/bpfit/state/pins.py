@@ -56,12 +56,14 @@ class Pins:
     def new(self, fit: Fit, name: str, shown: Frame | None, origin: Origin) -> Pin:
         """A pin of the run shown or of one from a file, not yet added. Without a name, it gets the next number."""
         seconds = math.nan
+        # Outputs have units of their own, so pins of the same outputs are all scored by one of them.
+        output = next((pin.score.output for pin in self.all if pin.fit.data.y_names == fit.data.y_names), "")
         if shown and shown.fit is fit:
-            score = headline(shown.scores)
+            score = headline(shown.scores, output)
             if not shown.request.stored:
                 seconds = shown.seconds
         else:
-            score = headline(scores(fit, measure(fit, most=20_000)))
+            score = headline(scores(fit, measure(fit, most=20_000)), output)
         numbers = [int(pin.name[1:]) for pin in self.all if pin.name.startswith("#")]
         least_used_colour = min(COLOURS, key=[pin.colour for pin in self.all].count)
         kept = replace(fit, losses=fit.losses.copy())  # they are a view of the whole run's
@@ -95,9 +97,11 @@ def differences(pins: Sequence[Pin]) -> dict[str, list[str]]:
 def table(pins: Sequence[Pin]) -> list[list[object]]:
     """A heading and a row for each run."""
     differing = differences(pins)
-    rows: list[list[object]] = [[_("Run"), *differing, _("RMSE"), _("Largest"), "R²", _("epoch"), "ms", _("Points")]]
+    rows: list[list[object]] = [
+        [_("Run"), *differing, _("RMSE"), _("Largest"), "R²", _("epoch"), "ms", _("Points"), _("Output")]
+    ]
     for place, pin in enumerate(pins):
         score, time = pin.score, None if math.isnan(pin.seconds) else round(1000 * pin.seconds)
-        results = [score.rmse, score.largest, score.r2, pin.fit.epoch, time, score.describe_rows()]
+        results = [score.rmse, score.largest, score.r2, pin.fit.epoch, time, score.describe_rows(), score.output]
         rows.append([pin.name, *(values[place] for values in differing.values()), *results])
     return rows

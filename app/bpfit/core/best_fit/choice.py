@@ -1,11 +1,21 @@
 """What Best fit chose, and what it claims for that."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
+import numpy as np
+
+from bpfit.core.arrays import Floats
 from bpfit.core.best_fit.tolerance import Tolerance
+from bpfit.core.explain.diagnosis import Advice
 from bpfit.core.fit import Fit
 from bpfit.core.options import as_text
+from bpfit.core.scores import rms
 from bpfit.i18n import _
+
+_MOST_NAMED = 4
+_NO_BETTER = 0.9
+"""Of y's standard deviation."""
 
 
 @dataclass(frozen=True)
@@ -16,24 +26,73 @@ class Choice:
     tolerance: Tolerance | None
     on_rows: float
     between_rows: float
-    """The largest error on the rows, and as estimated between them. Shares of y, if the tolerance is."""
+    """The largest error on the rows, and a bound on it between them. Shares of y, if the tolerance is."""
+    rows_needed_near: tuple[float, ...] = ()
+    """An x where the rows leave the curve in doubt: beyond the tolerance or, without one, far beyond the noise."""
+    errors_are_alike: bool = False
 
     @property
     def met(self) -> bool:
         return not self.tolerance or max(self.on_rows, self.between_rows) <= self.tolerance.limit
 
-    def describe(self) -> str:
-        logs = [_("log x")] * self.fit.settings.log_x + [_("log y")] * self.fit.settings.log_y
-        network = ", ".join([str(self.fit.network), *logs])
+    def _network(self) -> str:
+        fit = self.fit
+        parts = [str(fit.network)]
+        if fit.settings.committee > 1:
+            parts.append(_("a committee of {count}").format(count=fit.settings.committee))
+        if isinstance(logs := fit.x_scale.log, tuple):
+            names = (name for name, log in zip(fit.data.x_names, logs, strict=True) if log)
+            parts += [_("log {name}").format(name=name) for name in names]
+        elif logs:
+            parts.append(_("log x"))
+        if fit.y_scale.log:
+            parts.append(_("log y"))
+        return ", ".join(parts)
+
+    def claim(self) -> str:
         if not (tolerance := self.tolerance):
             rmse = as_text(tuple(f"{value:.3g}" for value in self.unseen_rmse))
-            return _("Best fit chose {network}. Estimated RMSE on unseen points: {rmse}.").format(
-                network=network, rmse=rmse
-            )
+            text = _("Best fit chose {network}. Estimated RMSE on unseen points: {rmse}.")
+            return text.format(network=self._network(), rmse=rmse)
         if self.met:
             text = _("The smallest network found within {limit} is {network}.")
         else:
             text = _("No network was found within {limit}; the closest is {network}.")
-        errors = _("Largest error: {rows} on the rows, and an estimated {between} between them.")
+        errors = _("Largest error: {rows} on the rows, and up to {between} between them.")
         limit, rows, between = map(tolerance.format, (tolerance.limit, self.on_rows, self.between_rows))
-        return f"{text.format(limit=limit, network=network)} {errors.format(rows=rows, between=between)}"
+        return f"{text.format(limit=limit, network=self._network())} {errors.format(rows=rows, between=between)}"
+
+    def caveats(self) -> list[str]:
+        """What the data cannot show."""
+        notes = []
+        if self.rows_needed_near:
+            pairs = zip(self.fit.data.x_names, self.rows_needed_near, self.fit.data.x_range.T, strict=True)
+            values = [f"{name} = {_placed(value, high - low)}" for name, value, (low, high) in pairs]
+            place = ", ".join(values if len(values) <= _MOST_NAMED else [*values[:_MOST_NAMED], "…"])
+            notes.append(_("The rows leave the curve in doubt near {place}: measure more there.").format(place=place))
+        if self.errors_are_alike:
+            text = _("Neighbouring errors are alike, as in drift, so the rows say less than their number suggests.")
+            notes.append(text)
+        return notes
+
+    def describe(self) -> str:
+        return " ".join([self.claim(), *self.caveats()])
+
+    @cached_property
+    def _spreads(self) -> Floats:
+        y = self.fit.data.outputs[self.fit.rows.training]
+        return np.array([rms(column - column.mean()) if np.ptp(column) else np.inf for column in y.T])
+
+    def finding(self, advice: Advice | None) -> Advice | None:
+        """A diagnosis of the chosen fit. Best fit has tried the remedies, and can tell drift from a missed curve."""
+        if not advice and any(np.array(self.unseen_rmse) > _NO_BETTER * self._spreads):
+            return Advice("unexplained", _("On unseen points the fit is likely to do no better than y's mean."), "")
+        if not advice or (self.errors_are_alike and advice.is_about_a_pattern):
+            return None
+        return advice.without_remedy()
+
+
+def _placed(value: float, span: float) -> str:
+    """With the digits that place it to a hundredth of the span."""
+    digits = next(count for count in range(3, 18) if abs(float(f"{value:.{count}g}") - value) <= span / 100)
+    return as_text(float(f"{value:.{digits}g}"))

@@ -21,7 +21,7 @@ class Tolerance:
     """Whether the limit is a share of each y, rather than in y's units."""
 
     @classmethod
-    def of(cls, value: float | str, data: Data) -> "Tolerance":
+    def of(cls, value: float | str) -> "Tolerance":
         text = (
             unicodedata.normalize("NFKC", as_text(value) if isinstance(value, str) else str(value)).strip().lstrip("±")
         )
@@ -29,12 +29,17 @@ class Tolerance:
             limit = float(_read(text.removesuffix("%")))
         except InputError as error:
             raise OptionError("tolerance", str(error)) from None
-        if text.endswith("%") and (np.sign(data.y_range).prod(axis=0) <= 0).any():
-            raise OptionError("tolerance", _("y reaches 0, where a percentage means nothing; give it in y's units"))
         return cls(limit / 100, True) if text.endswith("%") else cls(limit, False)
 
+    def check(self, data: Data) -> None:
+        if self.relative and (np.sign(data.y_range).prod(axis=0) <= 0).any():
+            raise OptionError("tolerance", _("y reaches 0, where a percentage means nothing; give it in y's units"))
+
+    def sizes(self, errors: Floats, y: Floats) -> Floats:
+        return np.abs(errors / y if self.relative else errors)
+
     def largest(self, errors: Floats, y: Floats) -> float:
-        return float(np.abs(errors / y if self.relative else errors).max(initial=0))
+        return float(self.sizes(errors, y).max(initial=0))
 
     def format(self, error: float) -> str:
         return f"{100 * error:.3g}%" if self.relative else f"{error:.3g}"

@@ -8,6 +8,20 @@ from bpfit.core.engine.kernels import backward, forward_from
 from bpfit.core.engine.machine.jit import inlined, kernel
 from bpfit.core.engine.machine.operations import add_product, dots, matrix, outer_rows, product, transposed
 
+# On a slice, a loop from 0 needs no check for negative indices, and so runs on whole vectors.
+
+
+@inlined
+def copy(target: Floats, source: Floats) -> None:
+    for at in range(len(target)):
+        target[at] = source[at]
+
+
+@inlined
+def stretch(numbers: Floats, factor: float) -> None:
+    for at in range(len(numbers)):
+        numbers[at] *= factor
+
 
 @inlined
 def differentiate(
@@ -55,9 +69,7 @@ def add_curvature(
                 error = y[start + row, output] - work[top.outputs + row * top.stride + output]
                 jacobian[row * stride + size] = error
                 if len(scales):
-                    line, scale = jacobian[row * stride : row * stride + size + 1], scales[start + row, output]
-                    for column in range(size + 1):
-                        line[column] *= scale
+                    stretch(jacobian[row * stride : row * stride + size + 1], scales[start + row, output])
             for first in range(0, size, LANES):
                 j = matrix(jacobian, first, stride)
                 band = matrix(curvature, first * stride + first, stride)
@@ -68,23 +80,27 @@ def add_curvature(
 def factorise(curvature: Floats, ridge: float, size: int, stride: int, u: Floats, first: int, last: int) -> bool:
     """Rows first..last of the Cholesky factor U, where UᵀU = JᵀJ + ridge·I. False if there is none.
 
-    Column `size` comes along, which solves Uᵀv = Jᵀe on the way.
+    Column `size` comes along, which solves Uᵀv = Jᵀe on the way. `first` is a multiple of LANES.
     """
     for row in range(first, last):
-        left = row - row % LANES
-        at = row * stride
-        for column in range(left, stride):
-            u[at + column] = curvature[at + column]
-        if row:
-            above = transposed(matrix(u, row, stride))
-            add_product(matrix(u, at + left, stride), -1.0, above, matrix(u, left, stride), (1, row, size + 1 - left))
+        left, at = row - row % LANES, row * stride
+        width = size + 1 - left
+        if row == left:  # a band of rows takes its share of all earlier bands at once, which reads those only once
+            band = min(LANES, size - row)
+            for line in range(at, at + band * stride, stride):
+                copy(u[line + left : line + stride], curvature[line + left : line + stride])
+            if row:
+                earlier = matrix(u, left, stride)
+                add_product(matrix(u, at + left, stride), -1.0, transposed(earlier), earlier, (band, row, width))
+        else:
+            above, within = transposed(matrix(u, left * stride + row, stride)), matrix(u, left * stride + left, stride)
+            add_product(matrix(u, at + left, stride), -1.0, above, within, (1, row - left, width))
         pivot = u[at + row] + ridge
         if not 0 < pivot < math.inf:
             return False
         u[at + row] = pivot
-        scale = 1 / math.sqrt(pivot)
-        for column in range(left, stride):
-            u[at + column] *= scale if row <= column <= size else 0.0
+        u[at + left : at + row] = u[at + size + 1 : at + stride] = 0.0
+        stretch(u[at + row : at + size + 1], 1 / math.sqrt(pivot))
     return True
 
 
@@ -102,18 +118,29 @@ def substitute(u: Floats, size: int, stride: int, step: Floats) -> None:
 def invert(u: Floats, size: int, stride: int, inverse: Floats, first: int, last: int) -> None:
     """Rows first..last of the lower triangle V = U⁻ᵀ, so that VᵀV = (JᵀJ + ridge·I)⁻¹."""
     for row in range(first, last):
-        at = row * stride
-        for column in range(row + 1):
-            inverse[at + column] = column == row
-        for left in range(0, row, 8 * LANES):  # V is zero above each stripe of columns
-            above = transposed(matrix(u, left * stride + row, stride))
-            stripe = matrix(inverse, left * stride + left, stride)
-            add_product(
-                matrix(inverse, at + left, stride), -1.0, above, stripe, (1, row - left, min(8 * LANES, row - left))
-            )
-        scale = 1 / u[at + row]
-        for column in range(row + 1):
-            inverse[at + column] *= scale
+        top, at = row - row % LANES, row * stride
+        if row == top:  # in bands, as in `factorise`
+            band = min(LANES, size - row)
+            for line in range(band):
+                inverse[at + line * stride : at + line * stride + top + LANES] = 0.0
+                inverse[at + line * stride + row + line] = 1.0
+            for left in range(0, row, 2 * LANES):  # V is zero above each stripe of columns
+                above = transposed(matrix(u, left * stride + row, stride))
+                stripe, shape = (
+                    matrix(inverse, left * stride + left, stride),
+                    (band, row - left, min(2 * LANES, row - left)),
+                )
+                add_product(matrix(inverse, at + left, stride), -1.0, above, stripe, shape)
+        else:
+            above, within = transposed(matrix(u, top * stride + row, stride)), matrix(inverse, top * stride, stride)
+            add_product(matrix(inverse, at, stride), -1.0, above, within, (1, row - top, row))
+        stretch(inverse[at : at + row + 1], 1 / u[at + row])
+
+
+@kernel
+def square(v: Floats, size: int, stride: int, out: Floats) -> None:
+    """out = VᵀV"""
+    product(matrix(out, 0, stride), transposed(matrix(v, 0, stride)), matrix(v, 0, stride), (size, size, size))
 
 
 @kernel

@@ -13,7 +13,7 @@ _NO_SLOPE, _LITTLE_SLOPE = 1e-6, 0.02
 
 
 @dataclass(frozen=True, eq=False)
-class Layer:
+class Response:
     """Each array has a row per point and a column per neuron."""
 
     outputs: Floats
@@ -31,11 +31,11 @@ class Layer:
 
 
 @np.errstate(all="ignore")
-def dissect(fit: Fit, x: Floats) -> list[Layer]:
+def dissect(fit: Fit, x: Floats) -> list[Response]:
     """Every layer's response to rows of raw x, input layer first."""
     inputs = fit.x_scale.apply(x)
     signals = backprop.forward(fit.layers, inputs)
-    return [Layer(inputs, np.ones_like(inputs)), *(Layer(signal.outputs, signal.slopes) for signal in signals)]
+    return [Response(inputs, np.ones_like(inputs)), *(Response(signal.outputs, signal.slopes) for signal in signals)]
 
 
 @np.errstate(all="ignore")

@@ -49,7 +49,7 @@ def _rate(fit: Fit) -> float:
     if settings.optimizer == "sgd" and fit.learning_rate:
         return fit.learning_rate * scheduled(min(fit.epoch + 1, settings.epochs), settings.decay_epochs)
     plain = settings.changed(optimizer="sgd", learning_rate="auto", momentum=0, weight_decay=0)
-    return starts.learning_rate(fit.network, Problem.of(fit.data, plain), plain)
+    return starts.learning_rate(fit.network, Problem.of(fit.data, plain, fit.rows), plain)
 
 
 @np.errstate(all="ignore")

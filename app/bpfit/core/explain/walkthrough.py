@@ -69,7 +69,7 @@ class _Teller:
         ):
             for i in shown_neurons(len(scaled)):
                 value = number(raw[step.row, i], 10)
-                if scale.log:
+                if np.broadcast_to(scale.log, len(scaled))[i]:
                     value = f"log10({value})"
                 is_rounding = abs(scale.centre[i]) <= 1e-12 * scale.divisor[i]
                 shift = f"{value} − ({number(0 if is_rounding else scale.centre[i], 10)})"

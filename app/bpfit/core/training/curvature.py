@@ -11,6 +11,8 @@ from bpfit.core.engine.workspace import Workspace
 from bpfit.core.network import Network
 from bpfit.core.training.equations import BLOCK, Equations, Steps, slices
 
+Decay = float | Floats
+"""For all the weights, or for each."""
 _ALL_ALIKE = np.empty((0, 1))
 
 
@@ -18,7 +20,7 @@ class Curvature:
     def __init__(self, network: Network) -> None:
         self.space, self.equations = Workspace(network, BLOCK), Equations(size := network.size)
         self._jacobian = aligned_zeros((BLOCK + 1) * self.equations.stride)
-        self._descent, self._weights = np.zeros(size), np.zeros(size)
+        self._descent, self._diagonal, self._weights = np.zeros((3, size))
         self._row_cost = (size * size / 2 + 1000) * network.widths[-1]
 
     def measure(self, weights: Floats, x: Floats, y: Floats, shares: Floats | None = None) -> Steps[None]:
@@ -33,7 +35,7 @@ class Curvature:
                 self._jacobian, equations.size, equations.stride, equations.padded,
             )  # fmt: skip
             yield
-        self._descent = equations.right_side.copy()
+        self._descent, self._diagonal = equations.right_side.copy(), equations.diagonal.copy()
 
     def predict(self, weights: Floats, x: Floats) -> Steps[Floats]:
         y = np.empty((len(x), self.space.network.widths[-1]))
@@ -42,23 +44,30 @@ class Curvature:
             yield
         return y
 
-    def solve(self, decay: float, damping: float) -> Steps[tuple[Floats, float] | None]:
-        """A step and the fall that it promises in Σe² + decay·Σw², unless the damping is too low for one."""
+    def _ridge(self, decay: Decay) -> float:
+        """What all the weights' decays share. The rest goes on the diagonal."""
+        if isinstance(decay, float):
+            return decay
+        self.equations.diagonal[:] = self._diagonal + (decay - decay.min())
+        return float(decay.min())
+
+    def solve(self, decay: Decay, damping: float) -> Steps[tuple[Floats, float] | None]:
+        """A step and the fall that it promises in Σe² + Σ decay·w², unless the damping is too low for one."""
         self.equations.right_side[:] = descent = self._descent - decay * self._weights
-        if (step := (yield from self.equations.solve(decay + damping))) is None:
+        if (step := (yield from self.equations.solve(self._ridge(decay) + damping))) is None:
             return None
         return step, float(step @ (descent + damping * step))
 
-    def determined(self, decay: float) -> Steps[float]:
-        """How many of the weights the data pins down, against this much decay (MacKay's γ)."""
-        if (ridge := (yield from self.equations.invert(decay))) is None:
-            return float(self.equations.size)
-        inverse = self.equations.inverse_factor.ravel()
-        return self.equations.size - ridge * float(np.einsum("i,i", inverse, inverse))
+    def determined(self, decay: Decay) -> Steps[Floats]:
+        """How far the data pins each weight down against this much decay, from 0 to 1. The sum is MacKay's γ."""
+        if (ridge := (yield from self.equations.invert(least := self._ridge(decay)))) is None:
+            return np.ones(self.equations.size)
+        factor = self.equations.inverse_factor[:, : self.equations.size]
+        return np.asarray(1 - (decay + (ridge - least)) * np.einsum("ij,ij->j", factor, factor))
 
-    def leverages(self, x: Floats, decay: float) -> Steps[Floats]:
+    def leverages(self, x: Floats, decay: Decay) -> Steps[Floats]:
         """For each row and output, how far the prediction moves when its own y moves by 1."""
-        yield from self.equations.invert(decay)
+        yield from self.equations.invert(self._ridge(decay))
         return (yield from self.variances(x, self.equations.inverse_factor))
 
     def variances(self, x: Floats, factor: Floats) -> Steps[Floats]:

@@ -42,10 +42,16 @@ class Equations:
         square = self.padded.reshape(stride, stride)
         self.matrix, self.right_side = square[:size, :size], square[:size, size]
         """Only the matrix's upper triangle counts."""
+        self.diagonal = self.padded[: size * stride : stride + 1]
+
+    def symmetric(self) -> Floats:
+        """A copy of the whole matrix, with the right side as a last column."""
+        lower = np.tri(self.size, dtype=bool)
+        return np.column_stack([np.where(lower, self.matrix.T, self.matrix), self.right_side])
 
     @property
     def largest(self) -> float:
-        return float(self.matrix.diagonal().max())
+        return float(self.diagonal.max())
 
     def _factorise(self, ridge: float) -> Steps[bool]:
         for rows in slices(self.size, self.size**2):
@@ -71,14 +77,23 @@ class Equations:
         else:
             return None
         for rows in slices(self.size, self.size**2):
-            kernels.invert(self._factor, self.size, self.stride, self._inverse, rows.start, rows.stop)
+            self.invert_factor(rows)
             yield
         return ridge
+
+    def invert_factor(self, rows: slice = slice(None)) -> None:
+        """Work out these rows of `inverse_factor`, for the equations as last solved."""
+        kernels.invert(self._factor, self.size, self.stride, self._inverse, *rows.indices(self.size)[:2])
 
     @property
     def inverse_factor(self) -> Floats:
         """The lower triangle V, padded with zeros, where VᵀV = (matrix + ridge·I)⁻¹."""
         return self._inverse.reshape(self.stride, self.stride)
+
+    def inverse(self) -> Floats:
+        """VᵀV."""
+        kernels.square(self._inverse, self.size, self.stride, square := np.empty_like(self._inverse))
+        return square.reshape(self.stride, self.stride)[: self.size, : self.size]
 
     @property
     def log_determinant(self) -> float:

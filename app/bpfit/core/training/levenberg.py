@@ -7,19 +7,18 @@ re-estimated as training goes, after MacKay (1992) and Foresee and Hagan (1997).
 
 import math
 import time
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
-from bpfit.core.arrays import Floats
+from bpfit.core.arrays import Floats, Indices
 from bpfit.core.fit import Ending
 from bpfit.core.formula.kinds import compare
 from bpfit.core.network import Network
-from bpfit.core.options import AUTO
+from bpfit.core.options import PER_INPUT
 from bpfit.core.settings import Settings
-from bpfit.core.training.curvature import Curvature
-from bpfit.core.training.equations import Steps, completed
+from bpfit.core.training.curvature import Curvature, Decay
+from bpfit.core.training.equations import Steps
 from bpfit.core.training.problem import Part, Problem
 
 _FIRST_DAMPING, _FIRST_DECAY = 0.03, 1e-9  # per row
@@ -27,8 +26,13 @@ _DECAY_RISE = 3
 _SETTLED, _PATIENCE = 1e-4, 3
 """It has converged when the objective falls by less than this share, this many times running."""
 _SMALLEST_ERROR = 0.05
-"""Of the mean error. The absolute loss would give a row that is fitted exactly an infinite weight."""
+"""Of the median error. The absolute loss would give a row that is fitted exactly an infinite weight."""
 _SLICE_SECONDS = 0.005
+
+
+def seconds(rows: int, weights: int, iterations: int) -> float:
+    """Roughly what lm takes on one core. Effort is counted this way, so a busy machine makes the same choices."""
+    return iterations * 1e-9 * (1.5e5 + rows * (40 + 1.2 * weights + weights**2 / 65) + weights**3 / 35)
 
 
 def next_damping(damping: float, fall: float, promised: float) -> float:
@@ -66,9 +70,21 @@ class _Progress(NamedTuple):
 
     misfit: float
     damping: float
-    decay: float
     quiet: float
     """For how many iterations running little has changed."""
+    decays: Floats
+    """One for each group of weights."""
+
+
+def _groups(network: Network, weight_decay: float | str) -> Indices:
+    """For each weight, the decay that it is under: one for all, or one for each input and each other part."""
+    groups = np.zeros(network.size)
+    if weight_decay == PER_INPUT:
+        first, *others = network.matrices(groups)
+        first[:] = np.arange(len(first))[:, None]
+        for index, matrix in enumerate(others):
+            matrix[:] = len(first) + index
+    return groups.astype(np.intp)
 
 
 def misfit(loss: str, part: Part, predicted: Floats) -> float:
@@ -88,17 +104,29 @@ class Levenberg(Stepped):
         self._training, self._held_out = problem.training, problem.held_out
         self._loss, self._losses = settings.loss, losses
         self._curvature = Curvature(network)
-        self._bayesian = settings.weight_decay == AUTO
+        self._bayesian, self._groups = isinstance(settings.weight_decay, str), _groups(network, settings.weight_decay)
         decay, rows = _FIRST_DECAY if self._bayesian else float(settings.weight_decay), problem.training_rows
-        self.restore(-1, np.append(start, _Progress(math.nan, _FIRST_DAMPING * rows, decay * rows, 0)))
+        decays = np.full(self._groups.max() + 1, decay * rows)
+        self.restore(-1, np.concatenate([start, [math.nan, _FIRST_DAMPING * rows, 0], decays]))
 
     def state(self) -> Floats:
-        return np.append(self.weights, self._progress)
+        return np.concatenate([self.weights, self._progress[:3], self._progress.decays])
 
     def restore(self, epoch: int, state: Floats) -> None:
-        size = len(state) - len(_Progress._fields)
-        self.epoch, self.weights, self._progress = epoch, state[:size], _Progress(*state[size:].tolist())
-        self._steps = None
+        self.weights, (misfit, damping, quiet), decays = np.split(state, len(self._groups) + np.array([0, 3]))
+        self.epoch, self._progress, self._steps = epoch, _Progress(misfit, damping, quiet, decays), None
+
+    def _each(self, decays: Floats) -> Decay:
+        return float(decays[0]) if len(decays) == 1 else decays[self._groups]
+
+    def _sizes(self, weights: Floats) -> Floats:
+        """Σw² for each group."""
+        if not self._groups[-1]:
+            return np.array([weights @ weights])
+        return np.asarray(np.bincount(self._groups, weights * weights), float)
+
+    def _penalty(self, weights: Floats, decays: Floats) -> float:
+        return float(decays @ self._sizes(weights))
 
     def _misfit(self, weights: Floats) -> Steps[float]:
         return misfit(self._loss, self._training, (yield from self._curvature.predict(weights, self._training.x)))
@@ -109,7 +137,7 @@ class Levenberg(Stepped):
         shares = None
         if self._loss != "squared":
             errors = (yield from self._curvature.predict(self.weights, x)) - y
-            sizes = np.maximum(np.abs(errors), _SMALLEST_ERROR * np.abs(errors).mean() + 1e-100)
+            sizes = np.maximum(np.abs(errors), _SMALLEST_ERROR * np.median(np.abs(errors)) + 1e-100)
             errors = np.copysign(sizes, errors)
             shares = np.maximum(np.nan_to_num(compare(self._loss, y, y + errors)[1] / errors), 0)
         if row_weights is not None:
@@ -127,7 +155,7 @@ class Levenberg(Stepped):
             weights, progress = stepped
         predicted = yield from self._curvature.predict(weights, self._held_out.x)
         self.weights, self._progress, self.epoch = weights, progress, self.epoch + 1
-        objective = (progress.misfit + progress.decay * (weights @ weights)) / (2 * len(self._training.x))
+        objective = (progress.misfit + self._penalty(weights, progress.decays)) / (2 * len(self._training.x))
         self._losses[self.epoch] = objective, mean_loss(self._loss, self._held_out, predicted)
         return None
 
@@ -135,36 +163,31 @@ class Levenberg(Stepped):
         """Raise the damping until a step goes downhill. None if not even the shortest does."""
         old = self._progress
         yield from self._measure()
-        decay = (yield from self._estimate_decay()) if self._bayesian and self.epoch > 0 else old.decay
-        before = old.misfit + decay * float(self.weights @ self.weights)
+        decays = (yield from self._estimate_decays()) if self._bayesian and self.epoch > 0 else old.decays
+        before = old.misfit + self._penalty(self.weights, decays)
         damping, growth = old.damping, 2.0
         while True:
-            if solution := (yield from self._curvature.solve(decay, damping)):
+            if solution := (yield from self._curvature.solve(self._each(decays), damping)):
                 step, promised = solution
                 weights = self.weights + step
                 new_misfit = yield from self._misfit(weights)
-                fall = before - new_misfit - decay * float(weights @ weights)
+                fall = before - new_misfit - self._penalty(weights, decays)
                 if fall > 0 and promised > 0:
                     break
             damping, growth = damping * growth, growth * 2
             if not damping < 1e20 * self._curvature.equations.largest:
                 return None
-        steady = fall < _SETTLED * before and abs(decay - old.decay) <= 0.1 * decay
-        return weights, _Progress(new_misfit, next_damping(damping, fall, promised), decay, (old.quiet + 1) * steady)
+        steady = fall < _SETTLED * before and (np.abs(decays - old.decays) <= 0.1 * decays).all()
+        return weights, _Progress(new_misfit, next_damping(damping, fall, promised), (old.quiet + 1) * steady, decays)
 
-    def _estimate_decay(self) -> Steps[float]:
+    def _estimate_decays(self) -> Steps[Floats]:
         """The noise's variance over the weights' variance.
 
         It may only rise gradually: early errors are mostly not noise, and a decay to match them would
         flatten the curve for good.
         """
-        determined = yield from self._curvature.determined(self._progress.decay)
-        noise = self._progress.misfit / max(self._training.y.size - determined, 0.1)
-        estimate = noise * determined / max(float(self.weights @ self.weights), 1e-30)
-        return max(min(estimate, _DECAY_RISE * self._progress.decay), 1e-20)
-
-    def leverages(self, x: Floats, pulse: Callable[[], None]) -> tuple[Floats, Floats]:
-        """The outputs at x, and how far each would move if a y there moved by 1."""
-        completed(self._measure(), pulse)
-        leverages = completed(self._curvature.leverages(x, self._progress.decay), pulse)
-        return self._curvature.space.predict(self.weights, x), leverages
+        decays = self._progress.decays
+        determined = np.bincount(self._groups, (yield from self._curvature.determined(self._each(decays))))
+        noise = self._progress.misfit / max(self._training.y.size - determined.sum(), 0.1)
+        estimates = noise * determined / np.maximum(self._sizes(self.weights), 1e-30)
+        return np.asarray(np.maximum(np.minimum(estimates, _DECAY_RISE * decays), 1e-20))

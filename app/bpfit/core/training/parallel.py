@@ -38,3 +38,18 @@ def as_finished(
     finally:
         stopping.set()
         pool.shutdown(cancel_futures=True)
+
+
+def for_each(work: Callable[[Job], None], jobs: Sequence[Job]) -> None:
+    """For jobs of a few milliseconds. The caller's thread takes a share, so two cores need one new thread."""
+    count = min(cores(), len(jobs))
+
+    def do_share(first: int) -> None:
+        for job in jobs[first::count]:
+            work(job)
+
+    with ThreadPoolExecutor(max(count - 1, 1)) as pool:
+        others = [pool.submit(do_share, first) for first in range(1, count)]
+        do_share(0)
+        for other in others:
+            other.result()

@@ -1,4 +1,4 @@
-"""The data as an optimiser needs it: split, scaled and checked against the settings."""
+"""The data as an optimiser needs it: checked against the settings, split and scaled."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -10,33 +10,63 @@ from bpfit.core.caching import cached_while_alive
 from bpfit.core.data import Data
 from bpfit.core.network import Network
 from bpfit.core.options import OptionError
-from bpfit.core.scaling import Scale
-from bpfit.core.settings import Settings
+from bpfit.core.rows import Role, Rows
+from bpfit.core.scaling import Logs, Scale
+from bpfit.core.settings import GROW, Settings
 from bpfit.i18n import _
+
+MOST_TEACHER_ROWS, MOST_TEACHER_INPUTS = 150, 12
+"""Of several inputs. The teacher's work grows with the cube of the rows, and it must guess a length for each input."""
 
 
 def remarks(data: Data, settings: Settings) -> list[str]:
     """What the user should know about this data under these settings."""
-    off = settings.holdout and not len(data.rows(settings.holdout).held_out)
-    return [*data.notes, *([_("Validation is off: there are too few rows to hold some out.")] if off else [])]
+    notes = list(data.notes)
+    if settings.holdout and not len(data.rows(settings.holdout).held_out):
+        notes.append(_("Validation is off: there are too few rows to hold some out."))
+    if len(data) > 1 and len(data.x_names) > 1:
+        text = _("{name} is always {value:g}, so the fit cannot show what it does, and ignores it.")
+        notes += [text.format(name=name, value=value) for name, value in data.constant_inputs.items()]
+    return notes
 
 
-def suited(settings: Settings, data: Data) -> Settings:
-    """The settings, without log axes that this data cannot have."""
-    if not len(data) or not (settings.log_x or settings.log_y):
-        return settings
-    positive_x, positive_y = (bool(values.min() > 0) for values in (data.x_range, data.y_range))
-    return settings.changed(log_x=settings.log_x and positive_x, log_y=settings.log_y and positive_y)
+def _check_logs(data: Data, settings: Settings) -> None:
+    lowest_x = data.x_range[0][np.array(settings.logged_inputs(data.x_names))].min(initial=1)
+    for name, axis, lowest in (("log_x", "x", lowest_x), ("log_y", "y", data.y_range[0].min())):
+        if getattr(settings, name) and lowest <= 0:
+            problem = _("A log axis needs values above 0, but {axis} goes down to {lowest:g}")
+            raise OptionError(name, problem.format(axis=axis, lowest=lowest))
+
+
+def _check_methods(data: Data, settings: Settings) -> None:
+    if settings.init == GROW and not data.is_curve:
+        raise OptionError("init", _("grow works with one input and one output"))
+    if settings.uses("teacher") and (inputs := len(data.x_names)) > 1:
+        places = len(np.unique(data.inputs[data.rows(settings.holdout).training], axis=0))
+        if inputs > MOST_TEACHER_INPUTS or places > 2 * MOST_TEACHER_ROWS:
+            problem = _("With several inputs, a teacher takes up to {inputs} of them and {rows} different points")
+            raise OptionError("teacher", problem.format(inputs=MOST_TEACHER_INPUTS, rows=2 * MOST_TEACHER_ROWS))
 
 
 def check(data: Data, settings: Settings) -> Network:
     """Raise InputError unless these settings can train on this data."""
     data.check_trainable()
-    for name, axis, lowest in (("log_x", "x", data.x_range[0].min()), ("log_y", "y", data.y_range[0].min())):
-        if getattr(settings, name) and lowest <= 0:
-            problem = _("A log axis needs values above 0, but {axis} goes down to {lowest:g}")
-            raise OptionError(name, problem.format(axis=axis, lowest=lowest))
+    _check_logs(data, settings)
+    _check_methods(data, settings)
     return settings.network(len(data.x_names), len(data.y_names))
+
+
+def suited(settings: Settings, data: Data) -> Settings:
+    """The settings, without the log axes and methods that this data cannot have."""
+    while len(data):
+        try:
+            _check_logs(data, settings)
+            _check_methods(data, settings)
+        except OptionError as error:
+            settings = settings.changed(**{error.name: Settings.model_fields[error.name].default})
+        else:
+            break
+    return settings
 
 
 class Part(NamedTuple):
@@ -70,23 +100,28 @@ class Problem:
         return Part(self.x, self.y, self.row_weights).take(slice(self.training_rows, None))
 
     @staticmethod
-    def of(data: Data, settings: Settings) -> "Problem":
-        return _prepare(data, settings.holdout, settings.scaling, settings.log_x, settings.log_y)
+    def of(data: Data, settings: Settings, rows: Rows | None = None) -> "Problem":
+        """`rows` are the run's, if it treats some as outliers."""
+        rows, log_x = rows or data.rows(settings.holdout), settings.logged_inputs(data.x_names)
+        return _prepare(data, rows, settings.scaling, log_x, settings.log_y, settings.noise_ratio)
+
+
+def noise_along(x: Floats, ratio: float) -> Floats:
+    """The size of the noise at each x, if it is 1 at the lowest and `ratio` at the highest."""
+    return np.asarray(1 + (ratio - 1) * (x - x.min()) / (np.ptp(x) or 1))
 
 
 @cached_while_alive(most=4)
-def _prepare(data: Data, holdout: float, scaling: str, log_x: bool, log_y: bool) -> Problem:
-    rows = data.rows(holdout)
-    training, held = rows.training, rows.held_out
+def _prepare(data: Data, rows: Rows, scaling: str, log_x: Logs, log_y: bool, noise_ratio: float) -> Problem:
+    count = rows.count(Role.TRAINING)
+    order = slice(None) if count == len(data) else np.concatenate([rows.training, rows.held_out])
 
-    def scaled(values: Floats, log: bool) -> tuple[Floats, Scale]:
-        values = values[np.concatenate([training, held])] if len(training) < len(data) else values
-        standard = scaling == "standard"
-        scale = Scale.standard(values[: len(training)], log) if standard else Scale.none(values.shape[1], log)
+    def scaled(values: Floats, log: Logs) -> tuple[Floats, Scale]:
+        scale = Scale.standard(values[:count], log) if scaling == "standard" else Scale.none(values.shape[1], log)
         return scale.apply(values), scale
 
-    (x, x_scale), (y, y_scale) = scaled(data.inputs, log_x), scaled(data.outputs, log_y)
-    weights = None
-    if rows.weights is not None:
-        weights = rows.weights[np.concatenate([training, held])] / rows.weights[training].mean()
-    return Problem(x, y, len(training), x_scale, y_scale, weights)
+    (x, x_scale), (y, y_scale) = scaled(data.inputs[order], log_x), scaled(data.outputs[order], log_y)
+    weights = None if rows.weights is None else rows.weights[order]
+    if noise_ratio != 1:
+        weights = (1 if weights is None else weights) / noise_along(x[:, 0], noise_ratio) ** 2
+    return Problem(x, y, count, x_scale, y_scale, None if weights is None else weights / weights[:count].mean())

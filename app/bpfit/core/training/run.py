@@ -9,11 +9,15 @@ import numpy as np
 from bpfit.core.arrays import Floats
 from bpfit.core.data import Data
 from bpfit.core.fit import Ending, Fit
-from bpfit.core.settings import Settings
+from bpfit.core.settings import GROW, Settings
 from bpfit.core.training import starts
+from bpfit.core.training.committee import Committee
 from bpfit.core.training.descent import Descent
+from bpfit.core.training.growth.grower import Growth
 from bpfit.core.training.levenberg import Levenberg
+from bpfit.core.training.outliers.screening import screened
 from bpfit.core.training.problem import Problem, check
+from bpfit.core.training.teacher import taught
 
 
 class Optimizer(Protocol):
@@ -60,14 +64,22 @@ class Run:
     def __init__(self, data: Data, settings: Settings, history_bytes: int = 0) -> None:
         self.data, self.settings = data, settings
         self.network = network = check(data, settings)
-        self.problem = problem = Problem.of(data, settings)
+        rows, self.outliers = screened(data, settings)
+        self.problem = problem = Problem.of(data, settings, rows)
+        if settings.uses("teacher"):
+            problem = taught(problem)
         self._losses = np.empty((settings.epochs + 1, 2))
-        start = starts.weights(network, problem, settings)
         self.learning_rate: float | None = None
         self.optimizer: Optimizer
-        if settings.optimizer == "lm":
+        if settings.init == GROW:
+            self.optimizer = Growth(network, problem, self._losses)
+        elif settings.uses("committee"):
+            self.optimizer = Committee(network, problem, settings, self._losses)
+        elif settings.optimizer == "lm":
+            start = starts.weights(network, problem, settings)
             self.optimizer = Levenberg(network, problem, settings, start, self._losses)
         else:
+            start = starts.weights(network, problem, settings)
             self.learning_rate = rate = starts.learning_rate(network, problem, settings)
             self.optimizer = Descent(network, problem, settings, start, rate, self._losses)
         self._checkpoints = Checkpoints(history_bytes, self.optimizer.state())
@@ -114,4 +126,5 @@ class Run:
             ending=self._ending if self.epoch == self.last else Ending.STOPPED,
             losses=self._losses[: self.epoch + 1],
             learning_rate=self.learning_rate,
+            outliers=self.outliers,
         )

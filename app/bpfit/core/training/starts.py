@@ -20,6 +20,7 @@ _STEEPNESS, _LM_STEEPNESS = 0.55, 1.5
 """A neuron's sum changes by this many bend widths over its own stretch, so that neighbours overlap.
 
 lm needs steeper starts: from gentle ones it settles for large weights that cancel, which ring at sharp edges.
+On smooth data, gentle ones leave it calmer between the rows.
 """
 
 
@@ -90,11 +91,11 @@ def _spread_first(
     matrix[-1] = slopes * place(shares) - bend.centre
 
 
-def _spread(network: Network, problem: Problem, settings: Settings) -> Floats:
-    x, random = _sample(problem), np.random.default_rng(settings.seed)
+def _spread(network: Network, problem: Problem, settings: Settings, random: np.random.Generator) -> Floats:
+    x = _sample(problem)
     flat = np.zeros(network.size)
     *hidden, output = network.matrices(flat)
-    steepness = _LM_STEEPNESS if settings.optimizer == "lm" else _STEEPNESS
+    steepness = _LM_STEEPNESS if settings.optimizer == "lm" and settings.init != "gentle" else _STEEPNESS
     for index, (matrix, activation) in enumerate(zip(hidden, network.activations, strict=True)):
         bend = _bend(activation)
         if index == 0:
@@ -112,10 +113,11 @@ def _spread(network: Network, problem: Problem, settings: Settings) -> Floats:
 
 
 @np.errstate(all="ignore")
-def weights(network: Network, problem: Problem, settings: Settings) -> Floats:
-    if settings.init == "uniform":
-        return np.random.default_rng(settings.seed).random(network.size)
-    return _spread(network, problem, settings)
+def weights(network: Network, problem: Problem, settings: Settings, member: int = 0) -> Floats:
+    random = np.random.default_rng([settings.seed, member] if member else settings.seed)
+    start = random.random(network.size) if settings.init == "uniform" else _spread(network, problem, settings, random)
+    network.layers(start)[0].weights[problem.x_scale.spread == 0] = 0  # a constant input teaches its weights nothing
+    return start
 
 
 @np.errstate(all="ignore")

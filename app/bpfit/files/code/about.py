@@ -28,8 +28,11 @@ def description(fit: Fit) -> list[str]:
         if score.rows != FORMULA
     ]
     if fit.y_scale.log:
-        share = np.abs(predict_in_slices(fit, data.inputs) / data.outputs - 1).max()
+        kept = np.delete(np.arange(len(data)), fit.outliers)
+        share = np.abs(predict_in_slices(fit, data.inputs[kept]) / data.outputs[kept] - 1).max()
         lines.append(f"Largest error as a share of the output: {100 * share:.3g}%.")
+    if len(fit.outliers):
+        lines.append(f"Points left out as outliers: {len(fit.outliers)}.")
     return list(map(one_line, lines))
 
 

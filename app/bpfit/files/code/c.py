@@ -86,6 +86,10 @@ class _Program:
             self.array(f"{name}_y_centre", fit.y_scale.centre) + self.array(f"{name}_y_spread", fit.y_scale.spread),
         ]
         logged = self.call("log10", [x]) if fit.x_scale.log else x
+        if isinstance(logs := fit.x_scale.log, tuple):
+            flags = ", ".join(str(int(log)) for log in logs)
+            constants.append(f"static const char {name}_x_is_logged[{self.inputs}] = {{{flags}}};\n")
+            logged = f"({name}_x_is_logged[i] ? {logged} : {x})"
         steps = [
             "/* Scaling is a step of its own: folded into the weights, it would cost digits. */\n"
             f"for (i = 0; i < {self.inputs}; i++)\n    a0[i] = ({logged} - {name}_x_centre[i]) / {name}_x_spread[i];\n"

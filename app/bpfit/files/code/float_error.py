@@ -18,7 +18,7 @@ LIMIT = 1e-4
 def float_errors(fit: Fit) -> Floats:
     """Each output's largest error on a dense grid; infinite if float overflows."""
     x, single = probes(fit, 4001), np.float32
-    signal: Any = np.log10(single(x)) if fit.x_scale.log else single(x)
+    signal: Any = np.where(fit.x_scale.log, np.log10(single(x)), single(x))
     signal = (signal - single(fit.x_scale.centre)) / single(fit.x_scale.divisor)
     for layer in fit.layers:
         sums = np.tile(-layer.thresholds.astype(single), (len(x), 1))
@@ -33,5 +33,5 @@ def float_errors(fit: Fit) -> Floats:
 
 def y_ranges(fit: Fit) -> Floats:
     """For a constant, its size stands in."""
-    low, high = fit.data.y_range
+    low, high = fit.y_range
     return np.where(high > low, high - low, np.where(high, np.abs(high), 1))

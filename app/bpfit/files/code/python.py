@@ -4,6 +4,8 @@ import pprint
 import textwrap
 from collections.abc import Sequence
 
+import numpy as np
+
 from bpfit.core.arrays import Floats
 from bpfit.core.fit import Fit
 from bpfit.core.formula.functions import FUNCTIONS
@@ -36,7 +38,12 @@ def generate(fit: Fit, name: str = names.DEFAULT_NAME) -> dict[str, str]:
         _array("Y_SPREAD", fit.y_scale.spread),
     ]
     rows = f"x.reshape(-1, {inputs})"
-    steps = [f"a = ({f'np.log10({rows})' if fit.x_scale.log else rows} - X_CENTRE) / X_SPREAD"]
+    if isinstance(logs := fit.x_scale.log, tuple):
+        constants.append(_array("X_IS_LOGGED", np.array(logs)))
+        rows = f"np.log10({rows}, out={rows}.copy(), where=X_IS_LOGGED)"
+    elif logs:
+        rows = f"np.log10({rows})"
+    steps = [f"a = ({rows} - X_CENTRE) / X_SPREAD"]
     for at, layer in enumerate(fit.layers, 1):
         constants += [_array(f"WEIGHTS{at}", layer.weights), _array(f"THRESHOLDS{at}", layer.thresholds)]
         steps += [f"z = a @ WEIGHTS{at} - THRESHOLDS{at}", f"a = {writer.activation(layer.activation)}"]

@@ -83,7 +83,7 @@ class Canvas(FitPlot):
 
     def go_home(self) -> None:
         settings = self._experiment.settings
-        self.frame(self.points.home(settings.log_x, settings.log_y))
+        self.frame(self.points.home(bool(settings.log_x), settings.log_y))
         self.viewed.emit()
 
     # Following the experiment

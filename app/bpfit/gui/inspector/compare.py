@@ -31,8 +31,8 @@ _SUGGESTIONS = {
     "momentum": "0 0.5 0.9 0.99",
     "weight_decay": "0 1e-6 1e-5 1e-4 1e-3",
     "holdout": "0.1 0.3 0.5",
-    "log_x": "off on",
-    "log_y": "off on",
+    "noise_ratio": "0.3 1 3 10",
+    "committee": "1 2 5",
 }
 
 
@@ -57,9 +57,11 @@ class ComparePage(QWidget):
         self.export = button(_("Export"), self._export, _("Export the tables and the chart"), "link")
         self.problem = label(role="error", wrap=True)
         self.problem.hide()
+        self.notes = label(role="dim", wrap=True)
+        self.notes.hide()
         controls = row(label(_("Seeds"), "dim"), self.seeds, None, self.start)
         heading = row(label(_("Sweep"), "heading"), None, self.export)
-        parts = self.pinned, rule(), heading, grid, controls, self.problem, self.results
+        parts = self.pinned, rule(), heading, grid, controls, self.problem, self.notes, self.results
         self.setLayout(column(*parts, spacing=8, margins=(12, 10), grow=self.results))
         self._repaint = QTimer(self, interval=80)
         self._repaint.timeout.connect(self.results.refresh)
@@ -93,7 +95,7 @@ class ComparePage(QWidget):
 
         def suggest() -> None:
             name = setting.currentData()
-            choices = options[name].choices if name else ()
+            choices = () if not name else ("off", "on") if options[name].is_switch else options[name].choices
             values.setText(_SUGGESTIONS.get(name, " ".join(choices)))
             values.setEnabled(bool(name))
 
@@ -128,6 +130,9 @@ class ComparePage(QWidget):
             self.problem.show()
             return
         self.problem.hide()
+        notes = dict.fromkeys(cell.note for cell in sweep.cells if cell.note)
+        self.notes.setText(_("In some runs: {notes}").format(notes=" ".join(list(notes)[:2])))
+        self.notes.setVisible(bool(notes))
         self._tasks.cancel(self._task)
         self.results.show_sweep(sweep)
         self._task = self._tasks.start(_("Sweeping…"), sweep.run, lambda _nothing: None)

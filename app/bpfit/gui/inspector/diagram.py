@@ -9,7 +9,7 @@ from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent,
 from PySide6.QtWidgets import QWidget
 
 from bpfit.core.arrays import Floats
-from bpfit.core.explain.neurons import Layer, dissect
+from bpfit.core.explain.neurons import Response, dissect
 from bpfit.core.explain.walkthrough import number, shown_neurons
 from bpfit.core.fit import Fit
 from bpfit.gui.toolkit import theme
@@ -42,7 +42,7 @@ class Emphasis:
     """By layer, numbers to draw in place of its weights."""
 
 
-def responses(fit: Fit) -> list[Layer]:
+def responses(fit: Fit) -> list[Response]:
     """Across the range of x; with several inputs, on rows in order of the first."""
     data = fit.data
     if len(data.x_names) == 1:
@@ -58,7 +58,7 @@ class Diagram(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.fit: Fit | None = None
-        self.layers: list[Layer] = []
+        self.layers: list[Response] = []
         self.part: Part | None = None
         self._emphasis: Emphasis | None = None
         self.setMouseTracking(True)

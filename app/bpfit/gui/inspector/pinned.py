@@ -63,7 +63,9 @@ class PinnedRuns(QWidget):
         pins, grid = self._experiment.pins.all, self.grid
         differing = differences(pins)
         settings_heading = next(iter(differing)) if len(differing) == 1 else _("Settings")
-        heading = [_("Run"), settings_heading, _("RMSE"), _("Largest"), "R²", _("epoch"), "ms"]
+        outputs = {pin.score.output for pin in pins if len(pin.fit.data.y_names) > 1}
+        rmse = f"{_('RMSE')} {outputs.pop()[:12]}" if len(outputs) == 1 else _("RMSE")
+        heading = [_("Run"), settings_heading, rmse, _("Largest"), "R²", _("epoch"), "ms"]
         grid.clear()
         grid.setColumnCount(len(heading))
         grid.setRowCount(len(pins))
@@ -82,7 +84,14 @@ class PinnedRuns(QWidget):
         named = [f"{name} {value}" for name, value in settings.items()]
         cells = [pin.name, "\n".join(named if len(settings) > 1 else settings.values()), *figures]
         all_figures = [f"{name} {figure}" for name, figure in zip(heading[-len(figures) :], figures, strict=True)]
-        details = [pin.name, *named, *all_figures, pin.score.describe_rows(), "", _("Click a run to restore it")]
+        details = [
+            pin.name,
+            *named,
+            *all_figures,
+            f"{pin.score.output}, {pin.score.describe_rows()}",
+            "",
+            _("Click a run to restore it"),
+        ]
         for at, text in enumerate(cells):
             item = QTableWidgetItem(text)
             item.setToolTip(tooltip("\n".join(details)))

@@ -28,17 +28,21 @@ class BestFitBar(QWidget):
         self.tolerance.textEdited.connect(self.problem.hide)
         controls = row(self.button, label(_("Tolerance"), "dim"), self.tolerance, spacing=8, grow=self.button)
         self.setLayout(column(controls, self.problem, spacing=3))
+        fitter.refused.connect(self._complain)
         fitter.changed.connect(lambda: self.button.setText(_("Cancel") if fitter.busy else _("Best fit")))
 
     def toggle(self) -> None:
         (self._fitter.cancel if self._fitter.busy else self._start)()
 
+    def _complain(self, problem: str) -> None:
+        self.problem.setText(problem)
+        self.problem.show()
+
     def _start(self) -> None:
         try:
             self._fitter.start(self.tolerance.text().strip())
         except InputError as error:
-            self.problem.setText(error.problem)
-            self.problem.show()
+            self._complain(error.problem)
         else:
             self.problem.hide()
             self.finished.emit()

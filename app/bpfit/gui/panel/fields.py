@@ -8,7 +8,7 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QCheckBox, QComboBox, QWidget
 
 from bpfit.core.errors import InputError
-from bpfit.core.options import Option, as_text, switch
+from bpfit.core.options import Option, as_text
 from bpfit.gui.toolkit.widgets import Choice, Entry, LogSlider, column, describe, fix_width, label, row, tooltip
 from bpfit.i18n import _
 
@@ -134,7 +134,7 @@ class SwitchField(Field):
             self.finished.emit()
 
     def display(self, value: Any) -> None:
-        self.box.setChecked(value)
+        self.box.setChecked(bool(value))
 
 
 class ChoiceField(Field):
@@ -196,6 +196,6 @@ class SliderField(Field):
 
 
 def plain_field(option: Option, commit: Commit) -> Field:
-    if option.read is switch:
+    if option.is_switch:
         return SwitchField(option, commit)
     return ChoiceField(option, commit) if option.choices else TextField(option, commit)

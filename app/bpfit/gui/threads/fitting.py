@@ -8,28 +8,46 @@ from bpfit.core.best_fit.choice import Choice
 from bpfit.core.best_fit.tolerance import Tolerance
 from bpfit.core.data import Data
 from bpfit.core.errors import InputError
+from bpfit.core.options import OptionError
 from bpfit.gui.threads.tasks import Progress, Task, Tasks
 from bpfit.gui.window.status import Status
 from bpfit.i18n import _
 from bpfit.state.experiment import END, Experiment
+from bpfit.state.history import Origin
 
 
 class Fitter(QObject):
     changed = Signal()
     """`busy` may be new."""
+    refused = Signal(str)
+    """Why the tolerance does not suit the data."""
 
     def __init__(self, experiment: Experiment, tasks: Tasks, status: Status) -> None:
         super().__init__()
         self._experiment, self._tasks, self._status = experiment, tasks, status
         self._task: Task | None = None
         self._loading = False
+        self._choice: Choice | None = None
+        self._tolerance = ""
+        self._outliers_kept_in: Origin | None = None
         tasks.changed.connect(self.changed)
         tasks.changed.connect(self._train_if_cancelled)
-        experiment.changed.connect(self.cancel)  # the user has moved on
+        experiment.changed.connect(self._follow)
 
     @property
     def busy(self) -> bool:
         return self._task in self._tasks.active
+
+    @property
+    def choice(self) -> Choice | None:
+        """The latest, while the experiment is still as it chose."""
+        fit, experiment = self._choice and self._choice.fit, self._experiment
+        return self._choice if fit and fit.data is experiment.data and fit.settings == experiment.settings else None
+
+    def _follow(self) -> None:
+        self.cancel()  # the user has moved on
+        if self._experiment.settings.outliers == "drop":
+            self._outliers_kept_in = None
 
     def cancel(self) -> None:
         if self.busy:
@@ -50,29 +68,44 @@ class Fitter(QObject):
             if not self._experiment.setup.stored and not self._experiment.playing:
                 self._experiment.seek(END)
 
+    def keep_outliers(self) -> None:
+        """Take them back, in later searches on this data too. What was chosen without them is chosen afresh."""
+        self._outliers_kept_in = self._experiment.setup.origin
+        if self.choice:
+            self.start(self._tolerance)
+        else:
+            self._experiment.change(outliers="keep")
+
     def start(self, tolerance: str = "") -> None:
         """Raises InputError for a bad tolerance."""
-        data = self._experiment.data
+        setup = self._experiment.setup
         try:
-            data.check_trainable()
+            setup.data.check_trainable()
         except InputError as error:
             self._status.complain(str(error))
             return
         if tolerance:
-            Tolerance.of(tolerance, data)
+            Tolerance.of(tolerance)
+        outliers = "keep" if setup.origin is self._outliers_kept_in else "drop"
 
-        def search(progress: Progress) -> Choice:
+        def search(progress: Progress) -> Choice | OptionError:
             from bpfit.core.best_fit.search import best_fit
 
-            return best_fit(data, tolerance or None, progress)
+            try:
+                return best_fit(setup.data, tolerance or None, progress, outliers, setup.settings.holdout)
+            except OptionError as error:
+                return error
 
-        self._loading = False
+        self._loading, self._tolerance = False, tolerance
         self.cancel()
         self._task = self._tasks.start(_("Finding the best fit…"), search, self._adopt)
         self.changed.emit()
 
-    def _adopt(self, choice: Choice) -> None:
-        experiment, self._loading = self._experiment, False
+    def _adopt(self, choice: Choice | OptionError) -> None:
+        if isinstance(choice, OptionError):
+            self.refused.emit(choice.problem)
+            return
+        experiment, self._loading, self._choice = self._experiment, False, choice
         experiment.adopt(replace(experiment.setup, settings=choice.fit.settings, stored=None), END)
         say = self._status.say if choice.met else self._status.complain
-        say(f"{choice.describe()} {self._status.remarks()}".strip(), _("Undo"), experiment.undo)
+        say(f"{choice.claim()} {self._status.remarks()}".strip(), _("Undo"), experiment.undo)

@@ -6,11 +6,13 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QPushButton
 
 from bpfit.core.explain.diagnosis import Advice
+from bpfit.core.explain.outliers import name_outliers
 from bpfit.core.settings import Settings
 from bpfit.gui.threads.fitting import Fitter
 from bpfit.gui.toolkit.widgets import button, describe, label, row
 from bpfit.i18n import _
 from bpfit.state.experiment import END, Experiment
+from bpfit.state.messages import Frame
 
 
 def _close_button(act: Callable[[], None]) -> QPushButton:
@@ -43,28 +45,35 @@ class Note(QFrame):
 
 
 class Banner(QFrame):
+    """What is wrong with the fit, what Best fit cannot vouch for, and which rows are left out."""
+
     def __init__(self, experiment: Experiment, fitter: Fitter) -> None:
         super().__init__()
         self._experiment, self._fitter = experiment, fitter
-        self._dismissed: Advice | None = None
+        self._dismissed = ""
         self.setProperty("role", "banner")
         self.setCursor(Qt.CursorShape.ArrowCursor)
         self.text, self.button = label(wrap=True), button("", self.remedy, role="primary")
-        self.setLayout(
-            row(self.text, self.button, _close_button(self._dismiss), spacing=12, margins=(12, 5), grow=self.text)
-        )
+        self.keep = button(_("Keep them"), fitter.keep_outliers, _("Fit the outliers like any other points"))
+        parts = self.text, self.keep, self.button, _close_button(self._dismiss)
+        self.setLayout(row(*parts, spacing=12, margins=(12, 5), grow=self.text))
         experiment.playback.shown.connect(self._refresh)
         fitter.changed.connect(self._refresh)
         self._refresh()
 
     @property
+    def _frame(self) -> Frame | None:
+        return None if self._fitter.busy else self._experiment.frame
+
+    @property
     def advice(self) -> Advice | None:
-        frame = self._experiment.frame
-        return frame.advice if frame and not self._fitter.busy else None
+        frame, choice = self._frame, self._fitter.choice
+        advice = frame.advice if frame else None
+        return choice.finding(advice) if choice else advice
 
     def remedy(self) -> None:
         advice = self.advice
-        if not advice or not self._experiment.playback.current:
+        if not advice or not advice.remedy or not self._experiment.playback.current:
             return
         if advice.changes:
             self._experiment.change(**advice.changes)
@@ -73,15 +82,23 @@ class Banner(QFrame):
             self._fitter.start()
 
     def _dismiss(self) -> None:
-        self._dismissed = self.advice
+        self._dismissed = self.text.text()
         self._refresh()
 
     def _refresh(self) -> None:
-        advice = self.advice
+        frame, advice, choice = self._frame, self.advice, self._fitter.choice
+        texts = [advice.text] if advice else []
+        if frame and choice:
+            texts += choice.caveats() if choice.met else [choice.describe()]
+        if outliers := frame and name_outliers(frame.fit, most=3):
+            texts.append(outliers)
+        if text := " ".join(texts):
+            self.text.setText(text)
+            self.keep.setVisible(bool(outliers))
+            self.button.setVisible(bool(advice and advice.remedy))
+        elif self._experiment.playback.current and not self._experiment.playing:
+            self._dismissed = ""
         if advice:
-            self.text.setText(advice.text)
             self.button.setText(advice.remedy)
             describe(self.button, advice.remedy)
-        elif self._experiment.playback.current and not self._experiment.playing:
-            self._dismissed = None
-        self.setVisible(advice not in (None, self._dismissed))
+        self.setVisible(text not in ("", self._dismissed))

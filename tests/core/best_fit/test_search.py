@@ -94,12 +94,6 @@ def test_a_few_noisy_points_get_a_line_and_an_honest_estimate():
     assert model.settings.hidden == () and 0.1 < model.choice.unseen_rmse[0] < 0.4
 
 
-def test_an_outlier_does_not_make_the_curve_overshoot_the_data():
-    x, y = noisy(lambda x: 2 * x + 1, np.linspace(0, 10, 40), 0.1)
-    y[17] = 200
-    assert bpfit.fit(x, y).predict(np.linspace(0, 10, 2000)).max() < 260
-
-
 def test_big_data_loses_nothing_to_its_stand_in():
     x = np.linspace(0, 1, 6000)
     assert np.abs(bpfit.fit(x, np.sqrt(x), 0.01).predict(x) - np.sqrt(x)).max() <= 0.01
@@ -111,3 +105,32 @@ def test_one_easy_output_does_not_end_the_search_for_another():
     x = np.random.default_rng(0).random((400, 3))
     model = bpfit.fit(x, np.column_stack([np.sin(3 * x[:, 0]) + x[:, 1], x[:, 0] * x[:, 2]]))
     assert min(score.r2 for score in model.scores()) > 0.999
+
+
+def test_many_outputs_are_not_squeezed_through_a_narrow_layer():
+    random = np.random.default_rng(0)
+    x = random.random((300, 4))
+    y = np.sin(x @ random.normal(size=(4, 12)))
+    assert np.std(bpfit.fit(x[:250], y[:250]).predict(x[250:]) - y[250:]) < 0.04
+
+
+def test_a_log_is_taken_of_the_inputs_that_gain_by_it():
+    random = np.random.default_rng(0)
+    x = np.column_stack([random.uniform(-1, 1, 200), 10 ** random.uniform(-2, 3, 200), random.random(200)])
+    model = bpfit.fit(x, x[:, 0] + np.sin(np.log10(x[:, 1])) + random.normal(0, 0.02, 200))
+    assert model.settings.log_x == ("x2",) and model.choice.unseen_rmse[0] < 0.03
+
+
+@pytest.mark.parametrize(
+    "curve",
+    [
+        lambda x: (x > 0.3) - 0.5 * (x > 0.7) + x,
+        lambda x: 1 / (1 + ((x - 0.4) / 0.004) ** 2) + np.exp(-x),
+        lambda x: 30 * x * x + np.sin(2 * np.pi * 68 * x),
+    ],
+    ids=["steps", "narrow peak", "cycles on a trend"],
+)
+def test_local_detail_is_followed_without_ringing(curve):
+    x, y = noisy(curve, np.linspace(0, 1, 900), 0.05)
+    error = bpfit.fit(x, y).predict(x) - curve(x)
+    assert np.std(error) < 0.015 and np.abs(error).max() < 0.1

@@ -1,0 +1,102 @@
+"""The most accurate fit of one input and one output. Candidates are compared by their evidence."""
+
+import numpy as np
+
+from bpfit.core.best_fit.axes import axes_of
+from bpfit.core.best_fit.grown import Path
+from bpfit.core.best_fit.line import Line
+from bpfit.core.best_fit.small_tables import Taught
+from bpfit.core.best_fit.task import CLEAR_GAIN, Accurate, Task
+from bpfit.core.settings import GROWN_ACTIVATIONS, Settings
+from bpfit.core.training import teacher
+from bpfit.core.training.growth.grower import MOST_ROWS
+from bpfit.core.training.parallel import for_each
+from bpfit.core.training.problem import noise_along
+
+_WORTH_A_THREAD = 8000
+"""Neurons times rows."""
+_BUDGET = 1.6
+"""Seconds of one core for the paths of one race."""
+_LUCK = 4.5
+"""In log evidence. On few rows the best of many networks owes much to luck, which its own evidence leaves out."""
+_UNEVEN = 5.0
+"""The log evidence by which uneven noise must be ahead."""
+_NOISE_RATIOS = np.geomspace(1 / 30, 30, 41)
+
+Candidate = Line | Taught | Path
+
+
+def _worth(candidate: Candidate) -> float:
+    settings = candidate.axes if isinstance(candidate, Path) else candidate.settings
+    extras = CLEAR_GAIN * (bool(settings.log_x) + settings.log_y) + _UNEVEN * (settings.noise_ratio != 1)
+    luck = 0.0
+    if isinstance(candidate, Path) and teacher.suits(*candidate.rows.x.shape):
+        luck = min(_LUCK, 10 * _LUCK / len(candidate.rows))
+    return candidate.log_evidence - luck - extras
+
+
+def _race(paths: list[Path]) -> None:
+    """The narrowest grows next. One that is behind the leader, although wider, drops out."""
+    start = sum(path.spent for path in paths)
+    while sum(path.spent for path in paths) - start < _BUDGET:
+        leader = max(paths, key=_worth)
+        lead = leader.best.stage.neurons.count if leader.best and not leader.best.likeness else leader.width
+        running = [path for path in paths if not path.ended and (path is leader or path.width <= 1.3 * lead + 3)]
+        if not running:
+            return
+        # While the leader still gains, it may be twice as wide as the rest.
+        running.sort(key=lambda path: path.width / (2 if path is leader else 1))
+        if running[0].width * len(running[0].rows) > _WORTH_A_THREAD:
+            for_each(Path.advance, running[:2])
+        else:
+            running[0].advance()
+
+
+def _candidates(task: Task, settings: Settings) -> list[Candidate]:
+    path = Path(task, settings)
+    line = Line(task, settings, path.rows)
+    if len(path.rows) < 3 or not path.rows.y.any():
+        return [line]
+    return [line, path, *([Taught(task, settings)] if teacher.suits(*path.rows.x.shape) else [])]
+
+
+def _best(candidates: list[Candidate]) -> Candidate:
+    if paths := [each for each in candidates if isinstance(each, Path)]:
+        _race(paths)
+    return max(candidates, key=_worth)
+
+
+def _on_the_best_axes(task: Task) -> tuple[Settings, list[Candidate]]:
+    options = axes_of(task)
+    # Many rows are merged, in another way on each axis, and evidence compares on the same rows only.
+    trial = task.sample(MOST_ROWS // 2) if len(options) > 1 and len(task.data) > MOST_ROWS else task
+    entries = [_candidates(trial, trial.settings(**axes)) for axes in options]
+    best = _best([candidate for each in entries for candidate in each]) if len(options) > 1 else entries[0][0]
+    axes, candidates = next(pair for pair in zip(options, entries, strict=True) if best in pair[1])
+    settings = task.settings(**axes)
+    return settings, candidates if trial is task else _candidates(task, settings)
+
+
+def _noise_ratio(path: Path) -> float:
+    """The likeliest, from the errors; 1 unless it is clearly likelier than that."""
+    if not path.best or path.best.likeness:
+        return 1.0
+    squares = path.best.stage.errors**2 * path.rows.weights
+    variances = np.array([noise_along(path.rows.x[:, 0], ratio) ** 2 for ratio in _NOISE_RATIOS])
+    likelihoods = (
+        -(len(squares) * np.log((squares / variances).mean(axis=1) + 1e-300) + np.log(variances).sum(axis=1)) / 2
+    )
+    is_clear = likelihoods.max() > likelihoods[len(_NOISE_RATIOS) // 2] + _UNEVEN
+    return float(f"{_NOISE_RATIOS[likelihoods.argmax()]:.2g}") if is_clear else 1.0
+
+
+def most_accurate(task: Task) -> Accurate:
+    settings, candidates = _on_the_best_axes(task)
+    if len(candidates) > 1:
+        candidates += [Path(task, settings.changed(activation=name)) for name in GROWN_ACTIVATIONS[1:]]
+    best = _best(candidates)
+    paths = [each for each in candidates if isinstance(each, Path)]
+    if paths and (ratio := _noise_ratio(leader := max(paths, key=_worth))) != 1:
+        rival = _best(_candidates(task, leader.axes.changed(noise_ratio=ratio)))
+        best = max(best, rival, key=_worth)
+    return best.finished()

@@ -1,0 +1,184 @@
+"""The most accurate fit of several inputs or outputs: a teacher's student for few rows, or else the best in trials."""
+
+import math
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+
+from bpfit.core.arrays import Floats
+from bpfit.core.best_fit.axes import best_axes
+from bpfit.core.best_fit.line import Line
+from bpfit.core.best_fit.reference import DEVIATIONS, Reference
+from bpfit.core.best_fit.small_tables import Taught
+from bpfit.core.best_fit.task import CLEAR_GAIN, Accurate, Task
+from bpfit.core.best_fit.trials import (
+    EPOCHS,
+    MEMBERS,
+    Trial,
+    Trials,
+    as_committee,
+    can_be_a_committee,
+    training_seconds,
+    typical_share,
+)
+from bpfit.core.network import weight_count
+from bpfit.core.options import PER_INPUT, OptionError
+from bpfit.core.settings import MAX_LM_WEIGHTS, MAX_WEIGHTS, Settings
+from bpfit.core.training import teacher
+from bpfit.core.training.growth.polish import EXACT
+from bpfit.core.training.means import means
+
+_SHAPES = [(), (2,), (5,), (10,), (16, 8), (24, 12), (32, 20)]
+_SHAPES_FOR_ONE_INPUT = [(), (2,), (5,), (10,), (16,), (25,), (40,), (64,), (100,)]
+_SMALL_SHAPES = 4
+_ADAM_SHAPE, _ADAM_UPDATES = (32, 32), 30_000
+_BUDGET = 1.0
+"""Seconds of one core for the trials, at a thousand values of y."""
+_FINAL_BUDGETS = (1000, 100_000), (1.8, 6.0)
+"""Numbers of values, and seconds for the final training on that many."""
+_FEWEST_EPOCHS = 25
+_FEWEST_ROWS_FOR_TRIALS, _MOST_VALUES_FOR_A_TEACHER = 50, 600
+_TIE, _CLEAR = 1.02, 1.1
+"""Errors within the first ratio tie. A log axis or a decay per input must gain the second."""
+_HOPELESS = 1.5
+"""A first trial that is this far behind the teacher is also the last."""
+_POOR = 0.5
+"""An error of this share of y's spread."""
+_MOST_GRID_INPUTS = 3
+"""With more, rows seldom fill the box of their ranges, so new points are expected to be like the old ones."""
+
+
+def _size(task: Task, shape: tuple[int, ...]) -> int:
+    return weight_count([len(task.data.x_names), *shape, len(task.data.y_names)])
+
+
+def _clearly_better(new: Trial, old: Trial) -> bool:
+    return new.score() * _CLEAR < old.score()
+
+
+def _is_worth_its_size(larger: Trial, smaller: Trial) -> bool:
+    """A close call on a few rows is chance. It goes to the larger if that fits the training rows far better."""
+    if larger.training_loss < smaller.training_loss / 2.5 and smaller.score() < _POOR:
+        return not _clearly_better(smaller, larger)
+    return larger.score() * _TIE < smaller.score()
+
+
+class _Ladder:
+    """Ever larger shapes, until two running bring no gain or the effort is spent."""
+
+    def __init__(self, task: Task) -> None:
+        self.trials = trials = Trials(task)
+        self._budget = _BUDGET * max(1, trials.task.data.y.size / 1000) ** 0.5
+        shapes = _SHAPES if len(task.data.x_names) > 1 else _SHAPES_FOR_ONE_INPUT
+        self._shapes = [shape for shape in shapes if _size(task, shape) <= MAX_LM_WEIGHTS]
+        self._done: dict[Settings, Trial] = {}
+
+    def _run(self, **values: Any) -> Trial:
+        settings = self.trials.settings(**values)
+        if settings not in self._done:
+            self._done[settings] = self.trials.run(settings)
+        return self._done[settings]
+
+    def _cost(self, **values: Any) -> float:
+        settings = self.trials.settings(**values)
+        return 0 if settings in self._done else self.trials.cost(settings)
+
+    def _rungs(self, options: dict[str, Any]) -> Iterator[Trial]:
+        climbed = 0
+        for shape in self._shapes:
+            cost = self._cost(hidden=shape, **options)
+            if shape and cost and self.trials.spent + cost > self._budget:
+                break
+            yield self._run(hidden=shape, **options)
+            climbed += 1
+        # lm's work grows with the square of the weights, so with many inputs or outputs only adam gets far.
+        task = self.trials.task
+        if climbed <= _SMALL_SHAPES and max(len(task.data.x_names) / 10, len(task.data.y_names)) > 2:
+            epochs = min(3000, _ADAM_UPDATES * 32 // len(task.data))
+            with suppress(OptionError):  # too many weights even for adam
+                yield self._run(
+                    **options | {"hidden": _ADAM_SHAPE, "optimizer": "adam", "epochs": epochs, "weight_decay": 0}
+                )
+
+    def climb(self, axes: dict[str, Any] | None, to_beat: float) -> Trial | None:
+        """None if not even a plane is small enough for lm."""
+        if not self._shapes:
+            return None
+        pilot = max(
+            (each for each in self._shapes[:_SMALL_SHAPES] if self._cost(hidden=each) < self._budget / 8), default=()
+        )
+        if axes is None:
+            axes, _trial = best_axes(self.trials.task, lambda each: self._run(hidden=pilot, **each), _clearly_better)
+        first = self._run(hidden=pilot, **axes)
+        if first.score() > _HOPELESS * to_beat or (not pilot and first.score() < 3 * EXACT):
+            return first
+        options = axes | {"weight_decay": PER_INPUT}
+        if len(self.trials.task.data.x_names) < 3 or not _clearly_better(self._run(hidden=pilot, **options), first):
+            options = axes
+        best, stale, outputs = None, 0, len(self.trials.task.data.y_names)
+        for trial in self._rungs(options):
+            if not best or _is_worth_its_size(trial, best):
+                best, stale = trial, 0
+            elif best.score() < _POOR and trial.settings.hidden[-1] >= min(outputs, 10):
+                # Data with many bends looks like noise to small networks, and each output needs a neuron.
+                stale += 1
+            if stale == 2 or best.score() < 3 * EXACT:
+                break
+        return best
+
+
+def _members(task: Task, trial: Trial, between: Floats, affordable: float) -> int:
+    """One, if that ties with a committee; or else as many as time allows."""
+    alone, together = (np.sqrt(trial.rmse(count) ** 2 + between / count) for count in (1, MEMBERS))
+    ties = typical_share(alone, trial.spread) < typical_share(together, trial.spread) * _TIE
+    if ties or not can_be_a_committee(trial.settings):
+        return 1
+    for members in range(MEMBERS, 1, -2):
+        shape = tuple(members * width for width in trial.settings.hidden)
+        if members <= affordable and _size(task, shape) <= MAX_WEIGHTS:
+            return members
+    return 1
+
+
+def _finished(task: Task, trials: Trials, trial: Trial) -> Accurate:
+    data, trial = task.data, trials.confirmed(trial, _BUDGET / 2)
+    disagreement = trial.at_probes.var(axis=0, ddof=1)
+    # Between the lines of a grid the networks disagree more than on its rows, held out or not.
+    between = np.maximum(disagreement.mean(axis=0) - trial.own_variance, 0) * (len(data.x_names) <= _MOST_GRID_INPUTS)
+    settings = trial.settings.changed(outliers=task.base.outliers, holdout=task.base.holdout)
+    budget = float(np.interp(data.y.size, *_FINAL_BUDGETS)) * max(1, data.y.size / 1e5)
+    wanted = settings.epochs * (2 if trial.is_still_learning and settings.epochs == EPOCHS else 1)
+    affordable = settings.epochs * budget / training_seconds(task, settings)
+    settings = settings.changed(epochs=int(np.clip(affordable, _FEWEST_EPOCHS, wanted)))
+    members = _members(task, trial, between, budget / training_seconds(task, settings))
+    fit = task.train(as_committee(settings, members))
+    margin = np.maximum(DEVIATIONS * np.sqrt(disagreement), np.abs(trial.errors.mean(axis=0)).max(axis=0))
+    noise = np.sqrt(trial.rmse(members) ** 2 + between / members)
+    y, shares = fit.respond(trials.probes), np.full(len(margin), 1 / len(margin))
+    return Accurate(fit, Reference(trials.probes, y, np.zeros_like(y), margin, shares, noise))
+
+
+def most_accurate(task: Task) -> Accurate:
+    rows, taught, axes = means(task.problem(task.base).training), None, None
+    is_small = teacher.suits(*rows.x.shape) and rows.y.size <= _MOST_VALUES_FOR_A_TEACHER
+    if not rows.y.any() or (len(rows) < 3 and not is_small):
+        return Line(task, task.base, rows).finished()
+    if is_small:
+        axes, taught = best_axes(
+            task,
+            lambda each: Taught(task, task.settings(**each)),
+            lambda new, old: new.log_evidence > old.log_evidence + CLEAR_GAIN,
+        )
+        line = Line(task, task.settings(**axes), taught.teacher.rows)
+        if line.log_evidence > taught.log_evidence:
+            return line.finished()
+        if len(rows) < _FEWEST_ROWS_FOR_TRIALS:
+            return taught.finished()
+    ladder = _Ladder(task)
+    to_beat = typical_share(taught.left_out_errors(), 1.0) if taught else math.inf
+    trial = ladder.climb(axes, to_beat)
+    if taught and (not trial or to_beat < trial.score()):
+        return taught.finished()
+    return _finished(task, ladder.trials, trial) if trial else Line(task, task.base, rows).finished()

@@ -1,0 +1,1 @@
+"""Growing a network neuron by neuron, each where the data needs it most."""

@@ -1,0 +1,68 @@
+"""Which method looks for outliers, and on which rows and axes."""
+
+import numpy as np
+
+from bpfit.core.arrays import Floats, Indices, Mask
+from bpfit.core.caching import cached_while_alive
+from bpfit.core.data import Data
+from bpfit.core.rows import Role, Rows
+from bpfit.core.scaling import Scale, crowds_its_low_end, spans_decades
+from bpfit.core.settings import Settings
+from bpfit.core.training import teacher
+from bpfit.core.training.means import same_x
+from bpfit.core.training.outliers import along_a_curve, in_a_cloud, in_a_small_table
+from bpfit.core.training.outliers.column import Column
+
+_FEWEST_ROWS = 6
+"""Fewer cannot outvote one of their own."""
+_MOST_COPIED_ROWS = 5000
+
+
+def _is_straighter_in_logs(x: Floats, y: Floats) -> bool:
+    def roughness(values: Floats) -> float:
+        return float(np.quantile(np.abs(np.diff(values, 2)), 0.6) / np.ptp(np.quantile(values, [0.1, 0.9])))
+
+    if x.shape[1] > 1 or not spans_decades(np.append(np.quantile(y, [0.1, 0.9]), y.max())) or y.min() <= 0:
+        return False
+    return roughness(np.log(y)) < roughness(y)
+
+
+def _in_one_output(x: Floats, y: Floats) -> Mask:
+    """Rows are in order of x."""
+    if not (column := Column.of(y, _is_straighter_in_logs(x, y))):
+        return np.zeros(len(y), bool)
+    if teacher.suits(*x.shape):
+        return in_a_small_table.find(x, column)
+    return along_a_curve.find(x[:, 0], column) if x.shape[1] == 1 else in_a_cloud.find(x, column)
+
+
+@np.errstate(all="ignore")
+def find(x: Floats, y: Floats) -> Mask:
+    """A row is an outlier if it is one in any output."""
+    if len(x) <= _MOST_COPIED_ROWS:  # a copy of a row is no second witness
+        copies = same_x(np.hstack([x, y]))
+        rows = np.unique(copies, return_index=True)[1]
+    else:
+        rows = np.argsort(x[:, 0], kind="stable")
+        copies = np.argsort(rows)
+    if len(rows) < _FEWEST_ROWS:
+        return np.zeros(len(x), bool)
+    x, y = x[rows], y[rows]
+    x = Scale.standard(x, tuple(map(crowds_its_low_end, x.T))).apply(x)
+    return np.asarray(np.any([_in_one_output(x, column) for column in y.T], axis=0)[copies])
+
+
+@cached_while_alive(most=4)
+def _screened(data: Data, rows: Rows) -> tuple[Rows, Indices]:
+    outliers = rows.training[find(data.inputs[rows.training], data.outputs[rows.training])]
+    if len(rows.held_out):  # apart, since held-out rows must have no say in what is trained on
+        both = np.concatenate([rows.training, rows.held_out])
+        found = find(data.inputs[both], data.outputs[both])[len(rows.training) :]
+        outliers = np.union1d(outliers, rows.held_out[found])
+    return rows.marked(outliers, Role.LEFT_OUT), outliers
+
+
+def screened(data: Data, settings: Settings) -> tuple[Rows, Indices]:
+    """The rows of a run, and those of them that it leaves out as outliers."""
+    rows = data.rows(settings.holdout)
+    return _screened(data, rows) if settings.outliers == "drop" else (rows, np.empty(0, np.intp))
