@@ -32,6 +32,15 @@ def test_spoilt_rows_are_named_and_do_not_move_the_curve(kind, rows, spoilt):
         assert np.array_equal(bpfit.train(x, y, **dict(model.settings)).weights, model.weights)
 
 
+@pytest.mark.parametrize("jolt", [-4, 4])
+def test_a_jolt_is_found_wherever_it_is(jolt):
+    x = np.linspace(0, 1, 60)
+    y = 20 + 5 * np.sin(9 * x) + np.random.default_rng(0).normal(0, 0.02, 60)
+    for row in range(1, 59):  # at the very ends it may be where the curve is going
+        data = Data.of(x, y + jolt * (np.arange(60) == row))
+        assert screened(data, Settings.of(outliers="drop"))[1].tolist() == [row]
+
+
 def test_keep_takes_them_back():
     x, y = readings(60)
     y[20] = 40

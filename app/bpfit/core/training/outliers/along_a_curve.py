@@ -15,6 +15,8 @@ _WINDOW = 15
 _BLOCK, _NEIGHBOURS = 48, 10
 """Rows that show the noise in one stretch; and that a parabola goes through."""
 _DEVIATIONS = 5
+_SHARPEST_PEAK = 35
+"""In doubts. A peak's flanks leave its parabola in more doubt than that; the top of a broad hill does not."""
 _ROUNDS = 12
 _MOST_DROPOUTS = 0.15
 _SEVERAL = 3
@@ -110,13 +112,15 @@ def find(x: Floats, column: Column) -> Mask:
         expected, doubts = _expected(x[kept], y[kept], x[suspects], np.searchsorted(trusted, suspects), noise[kept])
         misses = y[suspects] - expected
         cleared = np.abs(misses) < np.maximum(_DEVIATIONS * doubts, LEAST_MISS)
-        cleared |= _has_flanks(suspects, off, kept, noise[suspects])
+        cleared |= _has_flanks(suspects, off, kept, noise[suspects]) & (np.abs(misses) < _SHARPEST_PEAK * doubts)
         if np.sum(missing[suspects] & ~cleared) > max(1, missing.sum() / 2):  # in this data, such values are mistakes
             cleared &= ~missing[suspects] | (np.abs(misses) < np.maximum(doubts, LEAST_MISS))
+        sound = kept.copy()
+        sound[suspects[cleared]] = True
         for at in np.flatnonzero((suspects < trusted[0]) | (suspects > trusted[-1])):
             row = suspects[at]
             is_mistake = missing[row] or column.looks_mistyped(row, expected[at], doubts[at])
-            cleared[at] |= not (is_mistake or breaks_the_trend(y, row, kept))
+            cleared[at] |= not (is_mistake or breaks_the_trend(y, row, sound))
         runs = _runs(suspects, y[suspects])  # a flat stretch is true or false as a whole
         cleared = np.bincount(runs, cleared)[runs] > 0
         if not cleared.any():
