@@ -14,7 +14,10 @@ from PySide6.QtTest import QTest
 from timing import row, seconds, table
 
 from bpfit.core.data import Recipe
+from bpfit.core.settings import Settings
 from bpfit.files import disk, numbers
+from bpfit.state.experiment import END
+from bpfit.state.history import Setup
 
 READ = """
 import re, sys, time
@@ -34,9 +37,11 @@ def write_csv(folder, rows, between=b",", mark=b"."):
     return path
 
 
-def drag_a_point(window, rows):
-    window.experiment.change(optimizer="lm")
-    window.experiment.load(Recipe.of(samples=rows).data())
+def drag_a_point(window, rows, after_best_fit):
+    window.experiment.adopt(Setup(Recipe.of(samples=rows, noise=0.01).data(), Settings.of(optimizer="lm")), END)
+    if after_best_fit:
+        window.fitter.start()
+        settle(window)
     window.commands["draw"].setChecked(True)
     settle(window)
     QTest.mousePress(window.canvas.viewport(), Qt.MouseButton.LeftButton, pos=QPoint(500, 400))
@@ -47,7 +52,8 @@ def drag_a_point(window, rows):
         )
     QTest.mouseRelease(window.canvas.viewport(), Qt.MouseButton.LeftButton)
     window.commands["draw"].setChecked(False)
-    row(f"Dragging one of {rows:,} points with lm: refits painted per second", watch.new_frames_per_second)
+    settings = "Best fit's settings" if after_best_fit else "lm"
+    row(f"Dragging one of {rows:,} points with {settings}: refits painted per second", watch.new_frames_per_second)
 
 
 def a_million_rows(window, path):
@@ -97,6 +103,7 @@ if __name__ == "__main__":
             figures = subprocess.check_output([sys.executable, "-c", READ, write_csv(folder, rows, *dialect)]).split()
             row(f"{rows:,}", "`1,5;2,5`" if dialect else "`1.5,2.5`", *map(float, figures))
         table("Measure", "Result")
-        drag_a_point(window, 30)
-        drag_a_point(window, 1000)
+        for after_best_fit in (False, True):
+            drag_a_point(window, 30, after_best_fit)
+            drag_a_point(window, 1000, after_best_fit)
         a_million_rows(window, Path(folder, "1000000.csv"))

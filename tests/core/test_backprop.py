@@ -8,8 +8,8 @@ from bpfit.core.network import Network, flattened
 
 def test_the_example_gives_the_numbers_that_it_works_by_hand():
     update = backprop.example()
-    assert (update.loss, [delta.item() for delta in update.deltas]) == (0.5, [1, 1])
-    assert flattened(update.new_layers) == pytest.approx([1.9, 2.1, 3.95, 1.1], abs=1e-15)
+    assert (update.loss, [delta.item() for delta in update.deltas]) == (0.5, [2, 1])
+    assert flattened(update.new_layers) == pytest.approx([1.8, 2.2, 7.95, 3.1], abs=1e-15)
 
 
 @pytest.mark.parametrize("loss", reference.LOSSES)

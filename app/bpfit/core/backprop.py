@@ -2,7 +2,7 @@
 
 A neuron weighs its inputs x, subtracts its threshold θ, and applies its activation f:
 
-    z = Σ w·x − θ        a = f(z)
+    z = Σ w·x − θ        a = f(z)        (other texts add a bias b, which is −θ)
 
 One layer's outputs a are the next layer's inputs x, and the last layer's are the prediction ŷ. The loss L says how
 far ŷ is from the target y. BP finds how L changes with every weight, by the chain rule, and moves each weight a
@@ -17,7 +17,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from bpfit.core.arrays import Floats
-from bpfit.core.formula.kinds import activate, compare
+from bpfit.core.formula.kinds import activate, loss_and_slope
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,11 +73,11 @@ def forward(layers: list[Layer], x: Floats) -> list[Signals]:
 def backward(layers: list[Layer], signals: list[Signals], loss_slopes: Floats) -> list[Floats]:
     """Each layer's δ = ∂L/∂z, from the last layer to the first. `loss_slopes` is ∂L/∂ŷ."""
     deltas: list[Floats] = []
-    blame = loss_slopes  # ∂L/∂a, for the outputs of the layer at hand
+    by_outputs = loss_slopes  # ∂L/∂a, for the layer at hand
     for layer, signal in zip(reversed(layers), reversed(signals), strict=True):
-        delta = blame * signal.slopes  # ∂L/∂z = ∂L/∂a · f′(z)
+        delta = by_outputs * signal.slopes  # ∂L/∂z = ∂L/∂a · f′(z)
         deltas.insert(0, delta)
-        blame = delta @ layer.weights.T  # an input is to blame through every neuron that it feeds: Σ w·δ
+        by_outputs = delta @ layer.weights.T  # an earlier output acts through every neuron that it feeds: Σ w·δ
     return deltas
 
 
@@ -87,35 +87,36 @@ def gradient(signal: Signals, delta: Floats) -> Gradient:
     return Gradient(weights=signal.inputs.T @ delta / points, thresholds=-delta.sum(axis=0) / points)
 
 
-def downhill(layer: Layer, slope: Gradient, rate: float) -> Layer:
+def downhill(layer: Layer, grad: Gradient, rate: float) -> Layer:
     """Δw = −η·∂L/∂w and Δθ = −η·∂L/∂θ, where η is the learning rate."""
-    return Layer(layer.weights - rate * slope.weights, layer.thresholds - rate * slope.thresholds, layer.activation)
+    return Layer(layer.weights - rate * grad.weights, layer.thresholds - rate * grad.thresholds, layer.activation)
 
 
 def update(layers: list[Layer], x: Floats, y: Floats, rate: float, loss: str = "squared") -> Update:
     """Learn once from the points (x, y). Training is this, over and over."""
     signals = forward(layers, x)
-    losses, loss_slopes = compare(loss, y, y_hat=signals[-1].outputs)  # for "squared": ½(ŷ − y)² and ŷ − y
+    losses, loss_slopes = loss_and_slope(loss, y, y_hat=signals[-1].outputs)  # "squared": ½(ŷ − y)² and ŷ − y
     deltas = backward(layers, signals, loss_slopes)
     # No weight moves until every δ is known: they all describe the network as it was.
     gradients = [gradient(signal, delta) for signal, delta in zip(signals, deltas, strict=True)]
-    new_layers = [downhill(layer, slope, rate) for layer, slope in zip(layers, gradients, strict=True)]
+    new_layers = [downhill(layer, grad, rate) for layer, grad in zip(layers, gradients, strict=True)]
     return Update(signals, float(losses.sum()) / len(x), deltas, gradients, new_layers)
 
 
 def example() -> Update:
     """A 1-1-1 network learns that x = 1 should give y = 0, with numbers to follow by hand.
 
-    Forward    z = 2·1 − 2 = 0      a = sigmoid(0) = 0.5, where the slope is 0.25      ŷ = 4·0.5 − 1 = 1
+    Forward    z = 2·1 − 2 = 0      a = sigmoid(0) = 0.5, where the slope is 0.25      ŷ = 8·0.5 − 3 = 1
     Loss       L = ½(1 − 0)² = 0.5
-    Backward   output δ = (1 − 0)·1 = 1      hidden δ = (4·1)·0.25 = 1
-    Update     output w = 4 − 0.1·(0.5·1) = 3.95, θ = 1 + 0.1·1 = 1.1
-               hidden w = 2 − 0.1·(1·1) = 1.9,    θ = 2 + 0.1·1 = 2.1
+    Backward   output δ = (1 − 0)·1 = 1      hidden δ = (8·1)·0.25 = 2
+    Update     output w = 8 − 0.1·(0.5·1) = 7.95, θ = 3 + 0.1·1 = 3.1
+               hidden w = 2 − 0.1·(1·2) = 1.8,    θ = 2 + 0.1·2 = 2.2
     """
     hidden = Layer(weights=np.array([[2.0]]), thresholds=np.array([2.0]), activation="sigmoid")
-    output = Layer(weights=np.array([[4.0]]), thresholds=np.array([1.0]), activation="identity")
+    output = Layer(weights=np.array([[8.0]]), thresholds=np.array([3.0]), activation="identity")
     return update([hidden, output], x=np.array([[1.0]]), y=np.array([[0.0]]), rate=0.1)
 
 
 if __name__ == "__main__":
-    print(*example().new_layers, sep="\n")
+    worked = example()
+    print(f"Deltas: {worked.deltas}", *worked.new_layers, sep="\n")

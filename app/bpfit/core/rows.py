@@ -34,10 +34,10 @@ class Rows:
         return cls(np.zeros(count, np.uint8))
 
     def having(self, role: Role) -> Indices:
-        return np.flatnonzero(self.roles == role)
+        return np.flatnonzero(self.roles == role.value)
 
     def count(self, role: Role) -> int:
-        return int(np.count_nonzero(self.roles == role))
+        return int(np.count_nonzero(self.roles == role.value))
 
     @cached_property
     def training(self) -> Indices:

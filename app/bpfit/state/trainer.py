@@ -117,7 +117,8 @@ class Trainer:
             now = perf_counter()
             # A short retrain is finished even when a newer one waits, or a moving slider would never see one.
             share_done = abs(run.epoch - first) / max(request.epoch - first, 1)
-            if now - start > QUIET * min(share_done + 0.2, 1):
+            may_converge_soon = request.settings.optimizer == "lm"
+            if now - start > QUIET * min(share_done + may_converge_soon + 0.2, 1):
                 self._yield_to_newer()
             if now > next_report and run.epoch > reported:
                 self._report(request, run.fit(), arrived=False)

@@ -1,21 +1,14 @@
 """What Best fit chose, and what it claims for that."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
-import numpy as np
-
-from bpfit.core.arrays import Floats
 from bpfit.core.best_fit.tolerance import Tolerance
 from bpfit.core.explain.diagnosis import Advice
 from bpfit.core.fit import Fit
 from bpfit.core.options import as_text
-from bpfit.core.scores import rms
 from bpfit.i18n import _
 
 _MOST_NAMED = 4
-_NO_BETTER = 0.9
-"""Of y's standard deviation."""
 
 
 @dataclass(frozen=True)
@@ -30,6 +23,7 @@ class Choice:
     rows_needed_near: tuple[float, ...] = ()
     """An x where the rows leave the curve in doubt: beyond the tolerance or, without one, far beyond the noise."""
     errors_are_alike: bool = False
+    explains_nothing: bool = False
 
     @property
     def met(self) -> bool:
@@ -78,14 +72,9 @@ class Choice:
     def describe(self) -> str:
         return " ".join([self.claim(), *self.caveats()])
 
-    @cached_property
-    def _spreads(self) -> Floats:
-        y = self.fit.data.outputs[self.fit.rows.training]
-        return np.array([rms(column - column.mean()) if np.ptp(column) else np.inf for column in y.T])
-
     def finding(self, advice: Advice | None) -> Advice | None:
         """A diagnosis of the chosen fit. Best fit has tried the remedies, and can tell drift from a missed curve."""
-        if not advice and any(np.array(self.unseen_rmse) > _NO_BETTER * self._spreads):
+        if not advice and self.explains_nothing:
             return Advice("unexplained", _("On unseen points the fit is likely to do no better than y's mean."), "")
         if not advice or (self.errors_are_alike and advice.is_about_a_pattern):
             return None

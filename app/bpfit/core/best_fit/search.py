@@ -11,6 +11,8 @@ from bpfit.core.best_fit.smallest import Judged, smallest
 from bpfit.core.best_fit.task import Progress, Task
 from bpfit.core.best_fit.tolerance import Tolerance
 from bpfit.core.data import Data
+from bpfit.core.fit import Fit
+from bpfit.core.scores import rms
 from bpfit.core.settings import Settings
 from bpfit.core.training.outliers.screening import screened
 
@@ -21,6 +23,13 @@ _MOST_INPUTS = 3
 """With more, a few rows leave doubt everywhere."""
 _CLOSE = 400
 """Nor is it at a sharp edge, between rows that lie within this part of the range."""
+_NO_BETTER = 0.9
+"""Of y's standard deviation."""
+
+
+def _explains_nothing(fit: Fit, unseen_rmse: tuple[float, ...]) -> bool:
+    outputs = zip(fit.data.outputs[fit.rows.training].T, unseen_rmse, strict=True)
+    return any(np.ptp(y) and rmse > _NO_BETTER * rms(y - y.mean()) for y, rmse in outputs)
 
 
 def _where_rows_are_needed(data: Data, reference: Reference, tolerance: Tolerance | None) -> tuple[float, ...]:
@@ -59,12 +68,14 @@ def best_fit(
     accurate = (curves if data.is_curve else surfaces).most_accurate(task)
     reference = accurate.reference
     judged = smallest(task, accurate, asked) if asked else Judged.of(accurate.fit, reference, Tolerance(0, False))
+    unseen_rmse = reference.unseen_rmse(judged.fit)
     return Choice(
         fit=judged.fit,
-        unseen_rmse=reference.unseen_rmse(judged.fit),
+        unseen_rmse=unseen_rmse,
         tolerance=asked,
         on_rows=judged.on_rows,
         between_rows=judged.between_rows,
         rows_needed_near=_where_rows_are_needed(data, reference, asked),
         errors_are_alike=reference.errors_are_alike,
+        explains_nothing=_explains_nothing(judged.fit, unseen_rmse),
     )

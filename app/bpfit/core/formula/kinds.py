@@ -92,6 +92,6 @@ def activate(text: str, z: Floats) -> tuple[Floats, Floats]:
     return _value_and_slope(text, activation(text), "z", z=z)
 
 
-def compare(text: str, y: Floats, y_hat: Floats) -> tuple[Floats, Floats]:
+def loss_and_slope(text: str, y: Floats, y_hat: Floats) -> tuple[Floats, Floats]:
     """A loss's value L and its slope ∂L/∂ŷ, for each prediction."""
     return _value_and_slope(text, loss(text), "y_hat", y=y, y_hat=y_hat)

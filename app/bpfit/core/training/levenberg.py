@@ -13,7 +13,7 @@ import numpy as np
 
 from bpfit.core.arrays import Floats, Indices
 from bpfit.core.fit import Ending
-from bpfit.core.formula.kinds import compare
+from bpfit.core.formula.kinds import loss_and_slope
 from bpfit.core.network import Network
 from bpfit.core.options import PER_INPUT
 from bpfit.core.settings import Settings
@@ -91,7 +91,7 @@ def misfit(loss: str, part: Part, predicted: Floats) -> float:
     if loss == "squared" and part.weights is None:
         errors = predicted - part.y
         return float(np.einsum("ij,ij", errors, errors))
-    losses = compare(loss, part.y, predicted)[0].sum(axis=1)
+    losses = loss_and_slope(loss, part.y, predicted)[0].sum(axis=1)
     return 2 * float((losses if part.weights is None else losses * part.weights).sum())
 
 
@@ -139,7 +139,7 @@ class Levenberg(Stepped):
             errors = (yield from self._curvature.predict(self.weights, x)) - y
             sizes = np.maximum(np.abs(errors), _SMALLEST_ERROR * np.median(np.abs(errors)) + 1e-100)
             errors = np.copysign(sizes, errors)
-            shares = np.maximum(np.nan_to_num(compare(self._loss, y, y + errors)[1] / errors), 0)
+            shares = np.maximum(np.nan_to_num(loss_and_slope(self._loss, y, y + errors)[1] / errors), 0)
         if row_weights is not None:
             shares = (np.ones_like(y) if shares is None else shares) * row_weights[:, None]
         yield from self._curvature.measure(self.weights, x, y, shares)

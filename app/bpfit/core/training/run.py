@@ -69,6 +69,7 @@ class Run:
         if settings.uses("teacher"):
             problem = taught(problem)
         self._losses = np.empty((settings.epochs + 1, 2))
+        """A row per epoch: the mean loss on the scaled training rows, and on the held-out ones."""
         self.learning_rate: float | None = None
         self.optimizer: Optimizer
         if settings.init == GROW:

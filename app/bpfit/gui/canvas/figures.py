@@ -61,6 +61,8 @@ class LossFigure(Plot):
 def paint_report(pictures: Pictures, fit: Fit, pins: tuple[Pin, ...], view: View, screen: Palette) -> Iterator[None]:
     """The steps that add each figure as on screen, and for print at twice the resolution."""
     points = Points(fit.data, fit.rows)
+    _bounds = points.bounds  # with a million rows, a step of its own
+    yield
     for suffix, palette, scale in (("", screen, 1), ("-print", PRINT, 2)):
         if fit.data.is_curve:
             yield from pictures.add(f"fit{suffix}", fit_figure(points, fit, pins, view, palette), scale)

@@ -33,17 +33,17 @@ class Points:
         x, y = self.data.inputs[:, 0], self.data.outputs[:, 0]
         if not self.rows.roles.any():
             return {Role.TRAINING: (x, y)}
-        chosen = {role: self.rows.having(role) for role in Role}
-        return {role: (x[rows], y[rows]) for role, rows in chosen.items() if len(rows)}
+        chosen = {role: self.rows.roles == role.value for role in Role}
+        return {role: (x[rows], y[rows]) for role, rows in chosen.items() if rows.any()}
 
     @cached_property
     def bounds(self) -> tuple[Floats, Floats]:
         """The lowest and highest x and y of the rows that are not left out."""
-        kept = self.rows.roles != Role.LEFT_OUT
-        if kept.all() or not kept.any():
+        kept = [points for role, points in self.by_role.items() if role is not Role.LEFT_OUT]
+        if len(kept) in (0, len(self.by_role)):
             return self.data.x_range[:, 0], self.data.y_range[:, 0]
-        x, y = self.data.inputs[kept, 0], self.data.outputs[kept, 0]
-        return np.array([x.min(), x.max()]), np.array([y.min(), y.max()])
+        x, y = (np.array([min(map(np.min, parts)), max(map(np.max, parts))]) for parts in zip(*kept, strict=True))
+        return x, y
 
     def home(self, log_x: bool, log_y: bool) -> View:
         if not len(self.data) or not self.data.is_curve:

@@ -22,13 +22,15 @@ class Page(QWidget):
             self.refresh()
 
     def refresh(self) -> None:
+        """Show `experiment.fit`, which may be None."""
         raise NotImplementedError
 
     def legend_entries(self) -> list[tuple[str, Look]]:
         return []
 
     def series(self, projection: Projection) -> list[Series]:
-        raise NotImplementedError
+        """What it adds to the canvas."""
+        return []
 
     def showEvent(self, event: QShowEvent) -> None:
         self.refresh()

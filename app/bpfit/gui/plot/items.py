@@ -99,9 +99,9 @@ class Cloud(pg.GraphicsObject):  # type: ignore[misc]
         hit = np.zeros((height, width), bool)
         for start in range(0, len(series.x), 2**15):  # pieces that stay in the processor's cache
             part = slice(start, start + 2**15)
-            columns = np.fmin(np.fmax(projection.column(series.x[part]) - (area.left() - 1), 0), width - 1)
-            rows = np.fmin(np.fmax(projection.row(series.y[part]) - (area.top() - 1), 0), height - 1)
-            hit.ravel()[rows.astype(np.int32) * width + columns.astype(np.int32)] = True
+            columns = _cells(projection.column(series.x[part]), area.left() - 1, width)
+            rows = _cells(projection.row(series.y[part]), area.top() - 1, height)
+            hit.ravel()[(rows * width + columns).astype(np.intp)] = True
         self._marked = _grown(hit[1:-1, 1:-1], int(self.look.size / 2))
         self._pixels = self._marked * np.uint32(QColor(self.look.colour).rgba())  # the image does not copy them
         self._image = QImage(self._pixels.data, width - 2, height - 2, QImage.Format.Format_ARGB32_Premultiplied)
@@ -127,6 +127,12 @@ class Cloud(pg.GraphicsObject):  # type: ignore[misc]
         painter.resetTransform()
         painter.drawImage(self._corner, image)
         yield
+
+
+@np.errstate(invalid="ignore")
+def _cells(pixels: Floats, first: int, count: int) -> Any:
+    """Indices from that first pixel, held within `count`. What has no place, as on a log axis, goes to an end."""
+    return (pixels.clip(-1e6, 1e6).astype(np.int32) - np.int32(first)).clip(0, count - 1)
 
 
 def _grown(marks: Any, radius: int) -> Any:

@@ -24,8 +24,8 @@ Range = tuple[float, float]
 class Layer:
     """Series that are drawn and replaced together."""
 
-    def __init__(self, plot: "Plot", height: float) -> None:
-        self._plot, self._height = plot, height
+    def __init__(self, plot: "Plot", z_order: float) -> None:
+        self._plot, self._z_order = plot, z_order
         self.series: Sequence[Series] = ()
         self.items: list[items.Dots | items.Cloud | items.Line] = []
 
@@ -40,7 +40,7 @@ class Layer:
                 self._plot.box.addItem(item, ignoreBounds=True)
             else:
                 spare.remove(item)
-            item.setZValue(self._height + place / len(series))
+            item.setZValue(self._z_order + place / len(series))
             item.draw(each, self._plot.projection)
             self.items.append(item)
         for item in spare:
