@@ -38,7 +38,9 @@ def write_csv(folder, rows, between=b",", mark=b"."):
 
 
 def drag_a_point(window, rows, after_best_fit):
-    window.experiment.adopt(Setup(Recipe.of(samples=rows, noise=0.01).data(), Settings.of(optimizer="lm")), END)
+    window.experiment.adopt(
+        Setup(Recipe.of(formula="sin(x)/(1+x^2/9)", samples=rows, noise=0.01).data(), Settings.of(optimizer="lm")), END
+    )
     if after_best_fit:
         window.fitter.start()
         settle(window)
@@ -76,7 +78,9 @@ def a_million_rows(window, path):
         with watching(window) as watch:
             act()
             settle(window)
-        row(f"{name}: s; longest stall, ms", f"{watch.seconds:.2f}; {watch.stall:.0f}")
+            seconds_taken = watch.seconds
+            hand(0.2)  # what it leaves to be painted is its own stall, not the next one's
+        row(f"{name}: s; longest stall, ms", f"{seconds_taken:.2f}; {watch.stall:.0f}")
     experiment.change(optimizer="sgd", hidden=(64, 64))
 
     def pan_and_zoom(time):

@@ -26,6 +26,14 @@ def test_a_refused_change_leaves_everything_alone(bench):
     assert bench.experiment.setup is before and bench.playback.current
 
 
+def test_settings_about_some_rows_do_not_carry_over_to_others(bench):
+    experiment = bench.experiment
+    experiment.load(Data.of(range(9), range(9)))
+    experiment.change(optimizer="lm", hidden=30, teacher=True, noise_ratio=20, outliers="drop")
+    experiment.load(Recipe.of(formula="sin(5x)").data())
+    assert experiment.settings.unusual() == {"optimizer": "lm", "hidden": (30,)}
+
+
 def test_too_few_points_are_an_obstacle_until_there_are_two(bench):
     bench.experiment.adopt(Setup(Data.of([], []), bench.experiment.settings))
     bench.draw(1)

@@ -88,9 +88,12 @@ class Experiment:
         self.change(seed=(self.settings.seed + 1) % 2**32)
 
     def load(self, data: Data, epoch: int | None = None) -> None:
-        """Take on other data. Log axes that it cannot have go off."""
+        """Take on other data. Log axes that it cannot have go off, and so do settings that were about the old rows."""
         data.check_trainable()
-        self.adopt(Setup(data, suited(self.settings, data)), epoch)
+        settings = self.settings
+        if not (data.recipe and self.data.recipe):
+            settings = settings.changed(teacher=False, noise_ratio=1, outliers="keep")
+        self.adopt(Setup(data, suited(settings, data)), epoch)
 
     def edit_points(self, x: Floats, y: Floats, gesture: object) -> None:
         settings = self.settings

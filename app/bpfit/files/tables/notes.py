@@ -82,7 +82,8 @@ def about(table: Table, x: list[int], y: list[int], used: list[int], complete: M
     elif table.layout == GRID:
         notes.append(_("Read as a grid: the inputs are its left edge and its top."))
     x_names, y_names = (", ".join(naming.label(table, at) for at in axis) for axis in (x, y))
-    notes.append(_("x is {x} and y is {y}.").format(x=x_names, y=y_names))
+    if (x_names, y_names) != ("x", "y"):
+        notes.append(_("x is {x} and y is {y}.").format(x=x_names, y=y_names))
     if unused := [at for at, column in enumerate(table.columns) if column.numeric and at not in used]:
         notes.append(_("Not used: {names}.").format(names=naming.listing(table, unused)))
     notes += _unreadable(table)

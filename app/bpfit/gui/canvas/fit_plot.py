@@ -142,7 +142,8 @@ class FitPlot(Plot):
         shown = self.home.classic and self.points.data.is_curve
         self.x_axis.unlabelled = self.y_axis.unlabelled = 0 if shown else None
         column, row = (np.floor(projection.column(0)), np.floor(projection.row(0))) if shown else (-1, -1)
-        top = area.top() if self.legend or self.headroom() else 0
+        is_crowded = self.legend or self.headroom() or self.width() < ACTUAL_SIZE.width() * self.magnify
+        top = area.top() if is_crowded else 0
         across.setVisible(bool(area.top() <= row <= area.bottom()))
         across.setLine(0, row + 0.5, self.width(), row + 0.5)
         upright.setVisible(bool(area.left() <= column <= area.right()))

@@ -90,5 +90,6 @@ class SettingsEditor(QWidget):
             if name != "learning_rate":
                 field.show_value(getattr(settings, name), settings.why_unused(name))
         self._refresh_rate()
+        self.seed.setEnabled(not settings.why_unused("seed"))
         count = len(settings.unusual().keys() & self._rare)
         self._changed.setText(_("{count} changed").format(count=count) if count else "")
