@@ -10,14 +10,18 @@ Logs = bool | tuple[bool, ...]
 """Whether values are taken as their log10: for all the columns, or for each where they differ."""
 
 
-def spans_decades(values: Floats) -> bool:
-    """Whether a log axis is worth a try: the values are above 0, and the largest is 30 times the smallest."""
-    return bool(0 < 30 * values.min() <= values.max())
+def are_whole(values: Floats) -> bool:
+    return bool((values == values.round()).all())
+
+
+def spans_decades(values: Floats, ratio: float = 30) -> bool:
+    """Whether a log axis is worth a try: the values are above 0, and the largest is `ratio` times the smallest."""
+    return bool(0 < ratio * values.min() <= values.max())
 
 
 def crowds_its_low_end(values: Floats) -> bool:
-    """Whether the values span decades, and would be spread more evenly on a log axis."""
-    return spans_decades(values) and bool(np.median(values) < values.min() + np.ptp(values) / 4)
+    """Whether the values span a decade, and would be spread more evenly on a log axis."""
+    return spans_decades(values, 10) and bool(np.median(values) < values.min() + np.ptp(values) / 4)
 
 
 def logged(values: Floats, log: Logs) -> Floats:

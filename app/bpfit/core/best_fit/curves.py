@@ -2,16 +2,20 @@
 
 import numpy as np
 
+from bpfit.core import prediction
+from bpfit.core.arrays import Floats
 from bpfit.core.best_fit.axes import axes_of
 from bpfit.core.best_fit.grown import Path
 from bpfit.core.best_fit.line import Line
 from bpfit.core.best_fit.small_tables import Taught
 from bpfit.core.best_fit.task import CLEAR_GAIN, Accurate, Task
+from bpfit.core.scaling import are_whole
+from bpfit.core.scores import pattern, rms
 from bpfit.core.settings import GROWN_ACTIVATIONS, Settings
 from bpfit.core.training import teacher
 from bpfit.core.training.growth.grower import MOST_ROWS
 from bpfit.core.training.parallel import for_each
-from bpfit.core.training.problem import noise_along
+from bpfit.core.training.problem import Part, noise_along
 
 _WORTH_A_THREAD = 8000
 """Neurons times rows."""
@@ -21,6 +25,7 @@ _LUCK = 4.5
 """In log evidence. On few rows the best of many networks owes much to luck, which its own evidence leaves out."""
 _UNEVEN = 5.0
 """The log evidence by which uneven noise must be ahead."""
+_MOST_EVENTS = 10
 _NOISE_RATIOS = np.geomspace(1 / 30, 30, 41)
 
 Candidate = Line | Taught | Path
@@ -90,7 +95,31 @@ def _noise_ratio(path: Path) -> float:
     return float(f"{_NOISE_RATIOS[likelihoods.argmax()]:.2g}") if is_clear else 1.0
 
 
+def _are_events(rows: Part, raw: Floats) -> bool:
+    """Yes-or-no answers or low counts, which leap by chance. Grown neurons would take each leap for a peak."""
+    y = rows.y[np.argsort(rows.x[:, 0], kind="stable"), 0]
+    leaps = np.maximum((y[1:-1] - y[:-2]) * (y[1:-1] - y[2:]), 0)  # away from both neighbours, unlike a step
+    return are_whole(raw) and bool(np.ptp(raw) <= _MOST_EVENTS and leaps.mean() > np.var(y) * np.ptp(raw) / 50)
+
+
+def _or_as_counts(task: Task, best: Candidate) -> Candidate:
+    """A log axis evens out the noise of counts better than a linear one does, but then neglects their peaks."""
+    y = task.training_data().outputs
+    if not (isinstance(best, Path) and best.axes.log_y and are_whole(y) and len(y) <= MOST_ROWS):
+        return best
+    linear = best.axes.changed(log_y=False, noise_ratio=1)
+    _race(paths := [Path(task, linear.changed(activation=name)) for name in GROWN_ACTIVATIONS])
+    rival = max(paths, key=lambda path: path.log_evidence_as_counts)
+    return rival if rival.log_evidence_as_counts > best.log_evidence else best
+
+
 def most_accurate(task: Task) -> Accurate:
+    rows = task.problem(task.base).training
+    if not teacher.suits(*rows.x.shape) and np.ptp(rows.x) and _are_events(rows, task.training_data().outputs):
+        smooth = Taught(task, task.base).finished()
+        errors = prediction.outputs(smooth.fit.network, smooth.fit.weights, rows.x) - rows.y
+        if pattern(errors[np.argsort(rows.x[:, 0], kind="stable")]) < 0.4 * rms(errors):  # no finer detail is left
+            return smooth
     settings, candidates = _on_the_best_axes(task)
     if len(candidates) > 1:
         candidates += [Path(task, settings.changed(activation=name)) for name in GROWN_ACTIVATIONS[1:]]
@@ -99,4 +128,4 @@ def most_accurate(task: Task) -> Accurate:
     if paths and (ratio := _noise_ratio(leader := max(paths, key=_worth))) != 1:
         rival = _best(_candidates(task, leader.axes.changed(noise_ratio=ratio)))
         best = max(best, rival, key=_worth)
-    return best.finished()
+    return _or_as_counts(task, best).finished()

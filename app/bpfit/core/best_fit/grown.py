@@ -15,7 +15,7 @@ from bpfit.core.scores import pattern, rms
 from bpfit.core.settings import GROW, Settings
 from bpfit.core.training.equations import completed
 from bpfit.core.training.growth.grower import MOST_ROWS, UNLIMITED, Grower
-from bpfit.core.training.growth.polish import EXACT, Polisher, Stage
+from bpfit.core.training.growth.polish import EXACT, Polisher, Stage, log_likelihood
 from bpfit.core.training.levenberg import mean_loss
 from bpfit.core.training.means import Means, means
 from bpfit.core.training.probes import probes
@@ -72,6 +72,15 @@ class Path:
     @property
     def log_evidence(self) -> float:
         return self.best.log_evidence + self._stretch if self.best else -math.inf
+
+    @property
+    def log_evidence_as_counts(self) -> float:
+        """Of the best stage, if each row's variance is in proportion to its y. For positive y on a linear axis."""
+        levels = self.problem.y_scale.undo(self.rows.y)[:, 0]
+        rows, best = replace(self.rows, weights=self.rows.weights * levels.mean() / levels), -math.inf
+        for stage in self.stages.values():
+            best = max(best, log_likelihood(float(stage.errors**2 @ rows.weights) + EXACT**2, rows) + stage.log_occam)
+        return best + self._stretch
 
     @property
     def spent(self) -> float:

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
+from bpfit.core.arrays import Floats
 from bpfit.core.best_fit import curves, surfaces
 from bpfit.core.best_fit.choice import Choice
 from bpfit.core.best_fit.reference import DEVIATIONS, Reference
@@ -27,8 +28,9 @@ _NO_BETTER = 0.9
 """Of y's standard deviation."""
 
 
-def _explains_nothing(fit: Fit, unseen_rmse: tuple[float, ...]) -> bool:
-    outputs = zip(fit.data.outputs[fit.rows.training].T, unseen_rmse, strict=True)
+def _explains_nothing(fit: Fit, unseen_rmse: tuple[float, ...], noise: Floats) -> bool:
+    """An estimate that is large through doubt alone calls for more rows instead."""
+    outputs = zip(fit.data.outputs[fit.rows.training].T, np.minimum(unseen_rmse, 2 * noise), strict=True)
     return any(np.ptp(y) and rmse > _NO_BETTER * rms(y - y.mean()) for y, rmse in outputs)
 
 
@@ -77,5 +79,5 @@ def best_fit(
         between_rows=judged.between_rows,
         rows_needed_near=_where_rows_are_needed(data, reference, asked),
         errors_are_alike=reference.errors_are_alike,
-        explains_nothing=_explains_nothing(judged.fit, unseen_rmse),
+        explains_nothing=_explains_nothing(judged.fit, unseen_rmse, reference.noise),
     )

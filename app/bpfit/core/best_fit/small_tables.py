@@ -18,7 +18,7 @@ from bpfit.core.training.means import Means, direction, means
 from bpfit.core.training.parallel import as_finished
 from bpfit.core.training.probes import probes
 from bpfit.core.training.run import Run
-from bpfit.core.training.teacher import doubt_of, taught, teacher_of
+from bpfit.core.training.teacher import taught, teacher_of
 
 _FAITHFUL = 0.15
 """A network that is within this share of the teacher's own doubt adds next to nothing to its error."""
@@ -90,7 +90,7 @@ class Taught:
         # With several inputs a student could stray between the teacher's points, so it is tested on others.
         x = teacher.x if teacher.x.shape[1] == 1 else probes(teacher.rows.x, 600, seed=1)
         y = teacher.predict(x)
-        doubt, wary = (doubt_of(processes, x, y) for processes in (teacher.bold, teacher.wary))
+        doubt, wary = (teacher.doubt(processes, x, y) for processes in (teacher.bold, teacher.wary))
         allowed = np.clip(_FAITHFUL * np.sqrt(np.mean(doubt**2, axis=0)), _CLOSEST, _FURTHEST)
         fit = self._grown_student(allowed[0]) if self._task.data.is_curve else self._spread_student(x, y, allowed)
         noise = teacher.rows.noise_of_a_row(np.array([each.errors()[0] ** 2 for each in teacher.wary]))

@@ -19,7 +19,7 @@ from bpfit.core.training.parallel import as_finished
 from bpfit.core.training.run import Run
 
 _WIDTHS = (*range(13), 14, 16, 19, 23, 27, 32, 38, 45, 54, 64)
-_WIDEST_GROWN = 200
+_WIDEST_GROWN, _MANY_ROWS = 200, 200
 _SEEDS, _EPOCHS = 4, 300
 _BUDGET = 2.5
 """Seconds of one core, at a thousand rows."""
@@ -129,6 +129,9 @@ def smallest(task: Task, accurate: Accurate, tolerance: Tolerance) -> Judged:
     if tolerance.largest(reference.noise, np.abs(task.data.y_range).max(axis=0)) > tolerance.limit:
         return search.best
     options = list(_options(task, accurate.fit.settings, tolerance, search.best.on_rows > tolerance.limit / 2))
+    noise = tolerance.largest(np.broadcast_to(reference.noise, reference.y.shape), reference.y)
+    if len(options) == 1 and len(task.data) > _MANY_ROWS and 5 * noise > search.best.on_rows > 1.15 * tolerance.limit:
+        return search.best  # the worst row is off by mere noise, which no smaller network follows
     if task.data.is_curve:
         for settings in options:
             search.grow(settings)

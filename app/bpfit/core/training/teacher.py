@@ -4,12 +4,14 @@ Between a few rows a network is free to swing. The teacher fills that room with 
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 
-from bpfit.core.arrays import Floats
+from bpfit.core.arrays import Floats, Mask
 from bpfit.core.caching import cached_while_alive
+from bpfit.core.scaling import spans_decades
 from bpfit.core.training.means import Means, direction, means
 from bpfit.core.training.probes import probes
 from bpfit.core.training.problem import MOST_TEACHER_INPUTS, MOST_TEACHER_ROWS, Problem
@@ -42,15 +44,29 @@ def _without_turns(x: Floats, y: Floats, knots: Floats, rows: Floats, sign: int)
     return np.asarray(sign * np.where(near_a_turn, pieces, y))
 
 
+def _least_dose(values: Floats) -> float:
+    """The first step up from the lowest value, if the steps from there on span decades; or else 0."""
+    doses = np.unique(values)[1:] - values.min()
+    return float(doses[0]) if len(doses) > 2 and spans_decades(doses) and np.median(doses) < doses[-1] / 8 else 0
+
+
 class Teacher:
     """It has two processes for each output: a bold one gives the curve, and a wary one the margins."""
 
-    def __init__(self, rows: Means) -> None:
+    def __init__(self, rows: Means, starts_at_zero: Mask) -> None:
         self.rows, inputs = rows, rows.x.shape[1]
-        samplers = [Sampler(rows, output) for output in range(rows.y.shape[1])]
+        self._low = rows.x.min(axis=0)
+        self._least_doses = np.array([_least_dose(column) for column in rows.x.T]) * starts_at_zero
+        samplers = [Sampler(replace(rows, x=self._evened(rows.x)), output) for output in range(rows.y.shape[1])]
         self.wary, evidences = zip(*(sampler.wary() for sampler in samplers), strict=True)
         self.bold, self.log_evidence = [sampler.bold() for sampler in samplers], float(sum(evidences))
         self.x = probes(rows.x, max(120, 6 * len(rows)) if inputs == 1 else min(350 * inputs, 2000))
+
+    def _evened(self, x: Floats) -> Floats:
+        """A series such as 0, 0.1, 1, 10 cannot have a log axis, so the processes get one that is linear near 0."""
+        if not (least := self._least_doses).any():
+            return x
+        return np.where(least, np.arcsinh(2 * (x - self._low) / np.where(least, least, 1)), x)
 
     @cached_property
     def y(self) -> Floats:
@@ -68,12 +84,11 @@ class Teacher:
 
     def predict(self, x: Floats) -> Floats:
         """With one input, x is in order and includes the rows."""
-        return self._kept_in_step(x, np.column_stack([each.predict(x) for each in self.bold]))
+        return self._kept_in_step(x, np.column_stack([each.predict(self._evened(x)) for each in self.bold]))
 
-
-def doubt_of(processes: Sequence[Process], x: Floats, y: Floats) -> Floats:
-    """The RMS by which the true curve at x differs from y, according to a process for each output."""
-    return np.column_stack([each.doubt(x, own) for each, own in zip(processes, y.T, strict=True)])
+    def doubt(self, processes: Sequence[Process], x: Floats, y: Floats) -> Floats:
+        """The RMS by which the true curve at x differs from y, according to the bold processes or the wary ones."""
+        return np.column_stack([each.doubt(self._evened(x), own) for each, own in zip(processes, y.T, strict=True)])
 
 
 def suits(places: int, inputs: int) -> bool:
@@ -83,7 +98,9 @@ def suits(places: int, inputs: int) -> bool:
 
 @cached_while_alive(most=4)
 def teacher_of(problem: Problem) -> Teacher:
-    return Teacher(means(problem.training, MOST_ROWS_OF_A_CURVE))
+    low, high = problem.x_scale.undo(np.array([problem.training.x.min(axis=0), problem.training.x.max(axis=0)]))
+    starts_at_zero = (np.abs(low) < 1e-12 * high) & ~np.array(problem.x_scale.log)
+    return Teacher(means(problem.training, MOST_ROWS_OF_A_CURVE), starts_at_zero)
 
 
 def taught(problem: Problem) -> Problem:

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from bpfit.core.arrays import Floats, Indices, Mask
-from bpfit.core.training.outliers.column import LEAST_MISS, Column, breaks_the_trend
+from bpfit.core.training.outliers.column import Column, breaks_the_trend
 
 _WINDOW = 15
 """Of the running median. Where a tenth of the rows are outliers, they hardly ever fill half of it."""
@@ -49,6 +49,12 @@ def _noise(x: Floats, y: Floats) -> Floats:
     steps = np.abs(np.diff(y))
     resolution = steps[steps > 0].min(initial=1) if np.mean(steps == 0) > 0.1 else 0
     return np.asarray(np.maximum(_typical(_off_the_chord(x, y), 0.68), min(resolution, 0.2) / 2))
+
+
+def _noise_above_a_floor(y: Floats, chord: Floats) -> float:
+    """Where readings are clipped at their lowest value, only the others show the noise."""
+    above = y > y.min()
+    return float(np.quantile(chord[above], 0.68)) if _MOST_DROPOUTS < above.mean() < 1 - _MOST_DROPOUTS else 0
 
 
 def _runs(rows: Indices, kinds: Floats) -> Indices:
@@ -101,20 +107,21 @@ def find(x: Floats, column: Column) -> Mask:
     stands_out = np.abs(off) > 3 * _typical(np.abs(np.diff(y, append=y[-2])), 0.45)
     # On a steep stretch a row can be far off the curve, and still be close to the median.
     is_kink = (chord > 8 * _typical(chord, 0.4)) & (chord >= np.maximum(np.roll(chord, 1), np.roll(chord, -1)))
-    kept = ~(missing | stands_out & (np.abs(off) > LEAST_MISS) | is_kink & (chord > LEAST_MISS / 2))
+    kept = ~(missing | stands_out & (np.abs(off) > column.least_miss) | is_kink & (chord > column.least_miss / 2))
     if kept.sum() < max(_NEIGHBOURS, len(y) / 2):
         return np.zeros(len(y), bool)
     noise = np.interp(np.arange(len(y)), np.flatnonzero(kept), _noise(x[kept], y[kept]))
+    noise = np.maximum(noise, _noise_above_a_floor(y, chord))
     for _ in range(_ROUNDS):
         if kept.all():
             break
         trusted, suspects = np.flatnonzero(kept), np.flatnonzero(~kept)
         expected, doubts = _expected(x[kept], y[kept], x[suspects], np.searchsorted(trusted, suspects), noise[kept])
         misses = y[suspects] - expected
-        cleared = np.abs(misses) < np.maximum(_DEVIATIONS * doubts, LEAST_MISS)
+        cleared = np.abs(misses) < np.maximum(_DEVIATIONS * doubts, column.least_miss)
         cleared |= _has_flanks(suspects, off, kept, noise[suspects]) & (np.abs(misses) < _SHARPEST_PEAK * doubts)
         if np.sum(missing[suspects] & ~cleared) > max(1, missing.sum() / 2):  # in this data, such values are mistakes
-            cleared &= ~missing[suspects] | (np.abs(misses) < np.maximum(doubts, LEAST_MISS))
+            cleared &= ~missing[suspects] | (np.abs(misses) < np.maximum(doubts, column.least_miss))
         sound = kept.copy()
         sound[suspects[cleared]] = True
         for at in np.flatnonzero((suspects < trusted[0]) | (suspects > trusted[-1])):

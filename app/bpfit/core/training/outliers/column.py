@@ -5,9 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from bpfit.core.arrays import Floats, Mask
+from bpfit.core.scaling import are_whole
 
-LEAST_MISS = 0.02
+_LEAST_MISS = 0.02
 """Of the bulk's range. A smaller miss is never called an outlier, however exact the other rows are."""
+_FEW_COUNTS = 4.5
+"""Nor is a whole number that misses by less: events and low counts come in such leaps."""
 _MARKS = [sign * (10.0**digits - last) for sign in (-1, 1) for digits in range(2, 8) for last in (1, 0.1, 0.01)]
 """What loggers write for a missing value: −999, 9999, −99.99 and the like."""
 
@@ -21,6 +24,8 @@ class Column:
     centre: float
     spread: float
     log: bool
+    least_miss: float
+    """That an outlier has, scaled."""
 
     @classmethod
     def of(cls, raw: Floats, log: bool) -> "Column | None":
@@ -30,13 +35,14 @@ class Column:
         low, centre, high = np.quantile(usual, [0.1, 0.5, 0.9], method="nearest")
         if not (spread := high - low or np.ptp(values)):
             return None
-        return cls(raw, (values - centre) / spread, is_mark, centre, spread, log)
+        least_miss = max(_LEAST_MISS, _FEW_COUNTS / spread if not log and are_whole(usual) else 0)
+        return cls(raw, (values - centre) / spread, is_mark, centre, spread, log, least_miss)
 
     def looks_mistyped(self, row: int, expected: float, doubt: float) -> bool:
         """Whether the value is a logger's mark, or would be as expected with its decimal point moved."""
         moved = self.raw[row] * 10.0 ** np.array([-3, -2, -1, 1, 2, 3])
         misses = np.abs(((np.log10(moved) if self.log else moved) - self.centre) / self.spread - expected)
-        return bool(self.is_mark[row] or misses.min() < min(3 * doubt + LEAST_MISS, abs(self.y[row] - expected) / 20))
+        return bool(self.is_mark[row] or misses.min() < min(3 * doubt + _LEAST_MISS, abs(self.y[row] - expected) / 20))
 
 
 def breaks_the_trend(y: Floats, row: int, kept: Mask) -> bool:

@@ -38,7 +38,7 @@ def find(x: Floats, column: Column) -> Mask:
     if len(x) < max(2 * _NEIGHBOURS, 3 * x.shape[1]):  # a network could go through any of so few
         return np.zeros(len(x), bool)
     misses = _robust_misses(x, column.y)
-    found = misses > max(_LEAST_MISS, _TIMES_THE_USUAL * np.quantile(misses, 0.7))
+    found = misses > max(_LEAST_MISS, column.least_miss, _TIMES_THE_USUAL * np.quantile(misses, 0.7))
     witnesses = np.arange(0, len(x), len(x) // _MOST_ROWS + 1)
     places, sizes = x[witnesses], np.square(x[witnesses]).sum(axis=1)
     suspects = np.flatnonzero(found)

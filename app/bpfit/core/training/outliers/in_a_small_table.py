@@ -6,7 +6,7 @@ import numpy as np
 
 from bpfit.core.arrays import Floats, Indices, Mask
 from bpfit.core.training.means import Means
-from bpfit.core.training.outliers.column import LEAST_MISS, Column, breaks_the_trend
+from bpfit.core.training.outliers.column import Column, breaks_the_trend
 from bpfit.core.training.process import Guesses, Layout, Sampler, inverses, log_evidence
 
 _GUESSES = 96
@@ -67,7 +67,7 @@ def find(x: Floats, column: Column) -> Mask:
         expected = curve.predict(x[suspects])
         doubts = curve.doubt(x[suspects], expected)
         doubts, misses = np.hypot(doubts, curve.errors()[0]), np.abs(y[suspects] - expected)
-        guilty = (misses > _DEVIATIONS * doubts) & (misses > LEAST_MISS)
+        guilty = (misses > _DEVIATIONS * doubts) & (misses > column.least_miss)
         if x.shape[1] == 1:
             for at, row in enumerate(suspects.tolist()):
                 recurs = np.any((y[suspects] == y[row]) & (np.abs(suspects - row) > _APART))  # as dropouts do

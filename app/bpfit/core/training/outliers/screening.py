@@ -18,22 +18,28 @@ _FEWEST_ROWS = 6
 _MOST_COPIED_ROWS = 5000
 
 
-def _is_straighter_in_logs(x: Floats, y: Floats) -> bool:
+def _is_straighter_in_logs(y: Floats) -> bool:
     def roughness(values: Floats) -> float:
         return float(np.quantile(np.abs(np.diff(values, 2)), 0.6) / np.ptp(np.quantile(values, [0.1, 0.9])))
 
-    if x.shape[1] > 1 or not spans_decades(np.append(np.quantile(y, [0.1, 0.9]), y.max())) or y.min() <= 0:
-        return False
     return roughness(np.log(y)) < roughness(y)
 
 
-def _in_one_output(x: Floats, y: Floats) -> Mask:
-    """Rows are in order of x."""
-    if not (column := Column.of(y, _is_straighter_in_logs(x, y))):
+def _on_one_axis(x: Floats, y: Floats, log: bool) -> Mask:
+    if not (column := Column.of(y, log)):
         return np.zeros(len(y), bool)
     if teacher.suits(*x.shape):
         return in_a_small_table.find(x, column)
     return along_a_curve.find(x[:, 0], column) if x.shape[1] == 1 else in_a_cloud.find(x, column)
+
+
+def _in_one_output(x: Floats, y: Floats) -> Mask:
+    """Rows are in order of x. A row that is ordinary on a log axis is no outlier, since Best fit may take one."""
+    may_be_logged = y.min() > 0 and spans_decades(np.quantile(y, [0.1, 0.9]))
+    if may_be_logged and x.shape[1] == 1 and _is_straighter_in_logs(y):
+        return _on_one_axis(x, y, log=True)
+    found = _on_one_axis(x, y, log=False)
+    return found & _on_one_axis(x, y, log=True) if may_be_logged and found.any() else found
 
 
 @np.errstate(all="ignore")
