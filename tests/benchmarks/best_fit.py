@@ -5,11 +5,12 @@ The picture shows the curves on which it does worst.
 
 import sys
 from dataclasses import dataclass
+from functools import partial
 from time import perf_counter
 
 import numpy as np
 from problems import Problem, problems
-from timing import row, table
+from timing import row, seconds, table
 
 from bpfit.core.best_fit.search import best_fit
 from bpfit.core.data import Data
@@ -50,7 +51,7 @@ class Result:
     def of(cls, problem, peers=peer_predictions):
         start = perf_counter()
         choice = best_fit(Data.of(problem.x, problem.y), problem.tolerance)
-        seconds, predicted = perf_counter() - start, choice.fit.predict(problem.probes)
+        taken, predicted = perf_counter() - start, choice.fit.predict(problem.probes)
         rivals = {}
         if sound := problem.unspoilt:
             at = best_fit(Data.of(sound.x, sound.y)).fit.predict
@@ -63,7 +64,7 @@ class Result:
             ratios["better"] = max(ratios["GP"], ratios["spline"])
             best = min(error(problem, rivals[name][1], problem.truth_on_rows) for name in ("GP", "spline"))
             ratios["on rows"] = error(problem, choice.fit.predict(problem.x), problem.truth_on_rows) / best
-        return cls(problem, choice, seconds, predicted, ratios)
+        return cls(problem, choice, taken, predicted, ratios)
 
     @property
     def claim(self):
@@ -88,8 +89,8 @@ def report_accuracy(results):
     for kind, some in by_kind(results):
         ratios = [[result.ratios[rival] for result in some if rival in result.ratios] for rival in rivals]
         cells = [f"{geometric_mean(each):.2f} ({max(each):.1f})" if each else "" for each in ratios]
-        seconds = [result.seconds for result in some]
-        row(kind, len(some), *cells, f"{np.median(seconds):.2f} ({max(seconds):.1f})")
+        times = [result.seconds for result in some]
+        row(kind, len(some), *cells, f"{np.median(times):.2f} ({max(times):.1f})")
 
 
 def report_claims(results):
@@ -127,6 +128,17 @@ def plot_the_worst(results, path):
     figure.savefig(path, dpi=80)
 
 
+def report_speed():
+    table("Noisy rows", "Typical curve, s", "Steps and a chirp, s", "8 inputs, s")
+    for rows in (1000, 100_000):
+        random = np.random.default_rng(rows)
+        x, noise = random.random((rows, 8)), random.normal(0, 0.03, rows)
+        t = x[:, 0]
+        typical, hard = np.exp(-2 * t) * np.sin(9 * t), np.sin(90 * t * t) + np.floor(4.5 * t)
+        cases = (t, typical), (t, hard), (x, np.sin(3 * t * x[:, 1]) + x[:, 2] ** 2 + x[:, 3] * x[:, 4])
+        row(f"{rows:,}", *(seconds(partial(best_fit, Data.of(inputs, y + noise))) for inputs, y in cases))
+
+
 def report(results):
     plain = [result for result in results if not result.problem.tolerance]
     report_accuracy(plain)
@@ -137,5 +149,6 @@ def report(results):
 if __name__ == "__main__":
     everything = [Result.of(problem) for problem in problems(sys.argv[1])]
     report(everything)
+    report_speed()
     if len(sys.argv) > 2:
         plot_the_worst(everything, sys.argv[2])

@@ -108,6 +108,6 @@ if __name__ == "__main__":
             row(f"{rows:,}", "`1,5;2,5`" if dialect else "`1.5,2.5`", *map(float, figures))
         table("Measure", "Result")
         for after_best_fit in (False, True):
-            drag_a_point(window, 30, after_best_fit)
+            drag_a_point(window, 12, after_best_fit)
             drag_a_point(window, 1000, after_best_fit)
         a_million_rows(window, Path(folder, "1000000.csv"))
