@@ -31,7 +31,7 @@ def test_settings_about_some_rows_do_not_carry_over_to_others(bench):
     experiment.load(Data.of(range(9), range(9)))
     experiment.change(optimizer="lm", hidden=30, teacher=True, noise_ratio=20, outliers="drop")
     experiment.load(Recipe.of(formula="sin(5x)").data())
-    assert experiment.settings.unusual() == {"optimizer": "lm", "hidden": (30,)}
+    assert experiment.settings.unusual() == {"optimizer": "lm", "hidden": (30,), "epochs": 20}
 
 
 def test_too_few_points_are_an_obstacle_until_there_are_two(bench):
