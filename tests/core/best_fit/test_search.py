@@ -134,3 +134,9 @@ def test_local_detail_is_followed_without_ringing(curve):
     x, y = noisy(curve, np.linspace(0, 1, 900), 0.05)
     error = bpfit.fit(x, y).predict(x) - curve(x)
     assert np.std(error) < 0.015 and np.abs(error).max() < 0.1
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_steep_stretch_of_a_few_rows_does_not_swing(seed):
+    x, y = noisy(lambda x: np.minimum(500 * x, 250 + 3 * x), np.linspace(0, 12, 100), 1, seed)
+    assert np.diff(bpfit.fit(x, y).predict(np.linspace(x[1], x[3], 20))).min() > 0

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from bpfit.core import prediction
+from bpfit.core.arrays import Floats
 from bpfit.core.best_fit.gaps import doubt_in_wide_gaps, refined_in_steep_gaps
 from bpfit.core.best_fit.interpolation import FEWEST_ROWS, interpolated, through_neighbours
 from bpfit.core.best_fit.reference import Reference
@@ -56,6 +57,15 @@ def _rows_per_witness(likeness: float) -> float:
     return (1 + likeness) / (1 - likeness)
 
 
+def _turns_on_a_slope(rows: Means, noise: float, x: Floats, curve: Floats) -> bool:
+    """Whether the curve goes the wrong way in a gap, where three gaps running clearly rise or clearly fall."""
+    rises = np.diff(rows.y[:, 0])
+    signs = np.pad(np.sign(rises) * (np.abs(rises) > 10 * math.sqrt(noise)), 1)
+    slopes = signs[1:-1] * (signs[:-2] == signs[1:-1]) * (signs[2:] == signs[1:-1])
+    gaps = np.searchsorted(rows.x[1:-1, 0], x[:-1], side="right")
+    return bool((slopes[gaps] * np.diff(curve) < -0.02 * np.abs(rises[gaps])).any())
+
+
 class Path:
     def __init__(self, task: Task, settings: Settings) -> None:
         self._task, self.axes, self.problem = task, settings, task.problem(settings)
@@ -99,9 +109,8 @@ class Path:
         self.width = stage.neurons.count
         self.stages[self.width] = stage
         weighed = Weighed.of(stage, self.rows)
-        if turns_visibly(
-            self.rows, prediction.outputs(stage.neurons.network, stage.neurons.weights(), self._probes)[:, 0]
-        ):
+        curve = prediction.outputs(stage.neurons.network, stage.neurons.weights(), self._probes)[:, 0]
+        if turns_visibly(self.rows, curve) or _turns_on_a_slope(self.rows, stage.noise, self._probes[:, 0], curve):
             weighed = replace(weighed, log_evidence=weighed.log_evidence - len(self.rows))
         if (
             not self.best
