@@ -53,6 +53,8 @@ def test_a_gap_is_named_rather_than_vouched_for():
     [
         (lambda x: x * x + 1, np.linspace(0, 100, 21), "1%"),
         (np.sqrt, np.linspace(0, 9, 10), 0.02),
+        (np.sqrt, np.linspace(0, 9, 10), 0.05),
+        (lambda x: np.sqrt(1 - x * x), np.linspace(0, 1, 15), 0.005),
         (lambda x: 1 / (1 + x * x), np.linspace(-5, 5, 9), 0.01),
         (np.log, np.linspace(1, 50, 12), 0.01),
     ],

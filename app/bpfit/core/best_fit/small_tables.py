@@ -26,6 +26,7 @@ _CLOSEST, _FURTHEST = 1e-4, 3e-3
 """Of y's spread. Following more closely gains nothing, and less closely shows in the errors on the rows."""
 _VISIBLE_FALL = 3e-4
 """Of y's spread."""
+_STEEPENING = 2
 _WIDEST = 30
 _SHAPES = [(2,), (4,), (7,), (11,), (16,), (24,), (12, 12), (16, 16)]
 _BUDGET = 2.0
@@ -35,6 +36,24 @@ def turns_visibly(rows: Means, curve: Floats) -> bool:
     """Whether a curve, in order of x, falls although the rows only rise, or the other way about."""
     rising = direction(rows.y[:, 0]) * curve
     return bool((np.maximum.accumulate(rising) - rising).max() > _VISIBLE_FALL)
+
+
+def _doubt_at_steep_ends(rows: Means, x: Floats, y: Floats) -> Floats:
+    """An end that steepens fast may be upright, as a root's is, and the teacher's poles stop short of that.
+
+    The curve (x, y) may then have to leave the cubic through the last rows by a good deal more than it does.
+    """
+    doubt = np.zeros_like(y)
+    if rows.x.shape[1] > 1 or len(rows) < 4:
+        return doubt
+    for end in ([0, 1, 2, 3], [-1, -2, -3, -4]):
+        places, heights = rows.x[end, 0], rows.y[end]
+        last, before = (np.diff(heights, axis=0) / np.diff(places)[:, None])[:2]
+        inside = (x[:, 0] - places[0]) * (x[:, 0] - places[1]) < 0
+        powers = np.vander((np.append(places, x[inside, 0]) - places[0]) / (places[-1] - places[0]), 4)
+        cubic = powers[4:] @ np.linalg.lstsq(powers[:4], heights)[0]
+        doubt[inside] = np.abs(y[inside] - cubic) / 3 * (last * before > _STEEPENING * before**2)
+    return doubt
 
 
 class Taught:
@@ -94,9 +113,6 @@ class Taught:
         allowed = np.clip(_FAITHFUL * np.sqrt(np.mean(doubt**2, axis=0)), _CLOSEST, _FURTHEST)
         fit = self._grown_student(allowed[0]) if self._task.data.is_curve else self._spread_student(x, y, allowed)
         noise = teacher.rows.noise_of_a_row(np.array([each.errors()[0] ** 2 for each in teacher.wary]))
-        return Accurate(
-            fit,
-            Reference.of(self._problem, x, y, np.sqrt(doubt * wary), noise, wary).between_steps(
-                self._problem, teacher.rows
-            ),
-        )
+        widest = np.maximum(wary, _doubt_at_steep_ends(teacher.rows, x, y))
+        reference = Reference.of(self._problem, x, y, np.sqrt(doubt * wary), noise, widest)
+        return Accurate(fit, reference.between_steps(self._problem, teacher.rows))
