@@ -9,7 +9,6 @@ import bpfit
 from bpfit.core.options import as_text
 from bpfit.core.settings import Settings
 from bpfit.files.disk import user_path
-from bpfit.files.formats import FORMATS
 from bpfit.files.tables import hints
 
 LOG_INPUTS = "--log-inputs"
@@ -115,7 +114,8 @@ def _commands() -> tuple[argparse.ArgumentParser, Sequence[str]]:
 
     export = command("export", "write a saved fit as code, as tables or in the original's layout")
     _add_fit(export)
-    export.add_argument("--format", required=True, metavar="|".join(FORMATS))
+    # Spelt out, since importing the exporters to list them would slow every --help by a tenth of a second.
+    export.add_argument("--format", required=True, metavar="c|python|original|csv")
     export.add_argument("--name", default="model", help="of the C function or the Python module (default: model)")
     help = "of the C code (default: float, or double where float is too coarse)"
     export.add_argument("--precision", default="float", metavar="float|double", help=help)

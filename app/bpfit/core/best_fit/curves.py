@@ -97,15 +97,18 @@ def _noise_ratio(path: Path) -> float:
 
 def _are_events(rows: Part, raw: Floats) -> bool:
     """Yes-or-no answers or low counts, which leap by chance. Grown neurons would take each leap for a peak."""
+    if np.ptp(raw) > _MOST_EVENTS or not are_whole(raw):
+        return False
     y = rows.y[np.argsort(rows.x[:, 0], kind="stable"), 0]
     leaps = np.maximum((y[1:-1] - y[:-2]) * (y[1:-1] - y[2:]), 0)  # away from both neighbours, unlike a step
-    return are_whole(raw) and bool(np.ptp(raw) <= _MOST_EVENTS and leaps.mean() > np.var(y) * np.ptp(raw) / 50)
+    return bool(leaps.mean() > np.var(y) * np.ptp(raw) / 50)
 
 
 def _or_as_counts(task: Task, best: Candidate) -> Candidate:
     """A log axis evens out the noise of counts better than a linear one does, but then neglects their peaks."""
-    y = task.training_data().outputs
-    if not (isinstance(best, Path) and best.axes.log_y and are_whole(y) and len(y) <= MOST_ROWS):
+    if not (isinstance(best, Path) and best.axes.log_y):
+        return best
+    if len(y := task.training_data().outputs) > MOST_ROWS or not are_whole(y):
         return best
     linear = best.axes.changed(log_y=False, noise_ratio=1)
     _race(paths := [Path(task, linear.changed(activation=name)) for name in GROWN_ACTIVATIONS])

@@ -10,14 +10,13 @@ from bpfit.core.best_fit.reference import Reference
 from bpfit.core.best_fit.task import Accurate, Task, log_stretch
 from bpfit.core.fit import Fit
 from bpfit.core.network import weight_count
+from bpfit.core.scores import rms
 from bpfit.core.settings import GROW, MAX_LM_WEIGHTS, Settings
 from bpfit.core.training.equations import completed
 from bpfit.core.training.growth.grower import UNLIMITED, Grower
 from bpfit.core.training.levenberg import seconds
 from bpfit.core.training.means import Means, direction, means
-from bpfit.core.training.parallel import as_finished
 from bpfit.core.training.probes import probes
-from bpfit.core.training.run import Run
 from bpfit.core.training.teacher import taught, teacher_of
 
 _FAITHFUL = 0.15
@@ -71,7 +70,7 @@ class Taught:
         teacher, stage, ranked = self.teacher, None, []
         grower = Grower(means(taught(self._problem).training), "sigmoid")
         while stage := completed(grower.grown(stage, UNLIMITED), lambda: self._task.progress(1e-4)):
-            error = max(float(np.sqrt(np.mean(stage.errors**2))), float(np.abs(stage.errors).max()) / 4)
+            error = max(rms(stage.errors), float(np.abs(stage.errors).max()) / 4)
             turns = turns_visibly(teacher.rows, teacher.y[:, 0] - stage.errors)
             ranked.append((max(error, allowed) * (1 + turns), stage.neurons.count))
             if (error <= allowed and not turns) or stage.neurons.count >= _WIDEST:
@@ -86,11 +85,7 @@ class Taught:
             spent += seconds(self.teacher.y.size, size, self.settings.epochs)
             if pair[0] != _SHAPES[0] and (spent > _BUDGET / 2 or size > MAX_LM_WEIGHTS):
                 return
-            jobs = [self.settings.changed(hidden=shape, init="gentle") for shape in pair]
-            trained = as_finished(
-                lambda job, check: Run(data, job).finish(lambda _: check()), jobs, self._task.progress
-            )
-            yield [fit for _index, fit in sorted(trained, key=lambda each: each[0])]
+            yield self._task.train_each([self.settings.changed(hidden=shape, init="gentle") for shape in pair])
 
     def _spread_student(self, x: Floats, y: Floats, allowed: Floats) -> Fit:
         def excess(fit: Fit) -> float:

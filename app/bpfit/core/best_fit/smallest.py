@@ -15,7 +15,6 @@ from bpfit.core.network import weight_count
 from bpfit.core.scores import predict_in_slices
 from bpfit.core.settings import GROW, MAX_LM_WEIGHTS, Settings
 from bpfit.core.training.levenberg import seconds
-from bpfit.core.training.parallel import as_finished
 from bpfit.core.training.run import Run
 
 _WIDTHS = (*range(13), 14, 16, 19, 23, 27, 32, 38, 45, 54, 64)
@@ -82,12 +81,8 @@ class _Search:
                 self._offer(self._judged(self._task.train(so_far.settings)))
 
     def _attempt(self, jobs: list[Settings]) -> None:
-        data = self._task.data
-        results = as_finished(
-            lambda job, check: self._judged(Run(data, job).finish(lambda _epoch: check())), jobs, self._task.progress
-        )
-        for _index, judged in sorted(results, key=lambda each: each[0]):
-            self._offer(judged)
+        for fit in self._task.train_each(jobs):
+            self._offer(self._judged(fit))
 
     def widen(self, options: list[Settings]) -> None:
         """From spread starts, which can find a smaller network than growth does."""

@@ -14,6 +14,7 @@ from bpfit.core.rows import Role
 from bpfit.core.settings import Settings
 from bpfit.core.training.means import Means
 from bpfit.core.training.outliers.screening import screened
+from bpfit.core.training.parallel import as_finished
 from bpfit.core.training.problem import Problem
 from bpfit.core.training.run import Run
 
@@ -66,6 +67,11 @@ class Task:
 
     def train(self, settings: Settings) -> Fit:
         return self.finish(Run(self.data, settings))
+
+    def train_each(self, jobs: list[Settings]) -> list[Fit]:
+        """Side by side, on all cores. The fits come in the jobs' order."""
+        trained = as_finished(lambda job, check: Run(self.data, job).finish(lambda _: check()), jobs, self.progress)
+        return [fit for _index, fit in sorted(trained, key=lambda each: each[0])]
 
     def training_data(self, most: int | None = None) -> Data:
         """The rows that train, or `most` of them that reach as far."""
