@@ -7,7 +7,7 @@ if TYPE_CHECKING:
     from bpfit.api import ExtrapolationWarning, Model, fit, load, read_data, train
 
 __all__ = ["ExtrapolationWarning", "Model", "fit", "load", "read_data", "train"]
-__version__ = "0.3.0"
+__version__ = "0.4.0"
 
 
 def __getattr__(name: str) -> Any:

@@ -14,21 +14,22 @@ from numpy.typing import ArrayLike
 from bpfit.core import lookup, prediction
 from bpfit.core.arrays import Floats
 from bpfit.core.best_fit.choice import Choice
+from bpfit.core.branches import on_branch
 from bpfit.core.data import Data, as_table
 from bpfit.core.errors import DivergedError, InputError
 from bpfit.core.explain.diagnosis import ENOUGH_ROWS, Advice, diagnose
 from bpfit.core.explain.outliers import name_outliers
 from bpfit.core.fit import Ending, Fit
-from bpfit.core.intervals.kinds import CONFIDENCE, LEVEL, PREDICTION, Limits, read_level
 from bpfit.core.options import OptionError, refusal
 from bpfit.core.scores import Score, measure, measure_on, scores
 from bpfit.core.training.problem import remarks
+from bpfit.core.uncertainty.kinds import CONFIDENCE, LEVEL, PREDICTION, Limits, read_level
 from bpfit.files import disk, formats, opening, saved
 from bpfit.files.tables import frames, reader
 
 if TYPE_CHECKING:
     from bpfit.core.baselines import Comparison
-    from bpfit.core.intervals.band import Band
+    from bpfit.core.uncertainty.band import Band
 
 Test = tuple[ArrayLike, ArrayLike] | Data | float | str | None
 
@@ -81,7 +82,7 @@ class Model(Fit):
 
     @cached_property
     def _band(self) -> "Band":
-        from bpfit.core.intervals.band import Band
+        from bpfit.core.uncertainty.band import Band
 
         return Band(self)
 
@@ -150,8 +151,11 @@ class Model(Fit):
         return paths
 
 
-def _data(x: ArrayLike, y: ArrayLike, sigma: ArrayLike | None, test: Test, leave_out: ArrayLike) -> Data:
+def _data(
+    x: ArrayLike, y: ArrayLike, sigma: ArrayLike | None, test: Test, leave_out: ArrayLike, branch: str | None
+) -> Data:
     data = frames.data_of(x, y).with_sigma(sigma).leaving_out(leave_out)
+    data = data if branch is None else on_branch(data, branch)
     if isinstance(test, Data):
         return data.with_test_set(test.x, test.y, test.source)
     if isinstance(test, tuple | list) and len(test) == 2:
@@ -166,16 +170,18 @@ def train(
     sigma: ArrayLike | None = None,
     test: Test = None,
     leave_out: ArrayLike = (),
+    branch: str | None = None,
     **settings: Any,
 ) -> Model:
     """Train a network with the settings given, by keyword. x and y have shape (n,) or (n, columns).
 
     `sigma` is each row's standard uncertainty, and `leave_out` has the indices of rows that are not to be used.
     `test` is a pair (x, y), or a share of the rows: they are scored, and influence nothing.
+    Where x sweeps up and down, `branch` takes only the "rising" rows, or only the "falling" ones.
     """
     from bpfit.core.training.run import Run  # only training needs numba: saved fits open and predict without it
 
-    data = _data(x, y, sigma, test, leave_out)
+    data = _data(x, y, sigma, test, leave_out, branch)
     model = Model._of(Run(data, opening.settings_for(data, **settings)).finish())
     if model.ending is Ending.DIVERGED:
         raise DivergedError(f"{model.ending.describe(model.epoch)} {model.advice()}")
@@ -194,6 +200,7 @@ def fit(
     sigma: ArrayLike | None = None,
     test: Test = None,
     leave_out: ArrayLike = (),
+    branch: str | None = None,
 ) -> Model:
     """Choose the settings that predict unseen points best, and train with them.
 
@@ -204,12 +211,13 @@ def fit(
     """
     from bpfit.core.best_fit.search import best_fit
 
-    data = _data(x, y, sigma, test, leave_out)
+    data = _data(x, y, sigma, test, leave_out, branch)
     choice = best_fit(data, tolerance, outliers=outliers, holdout=holdout, monotonic=monotonic)
+    branches = 'branch="rising" or branch="falling" fits one.'
     if not choice.met:
-        raise InputError(choice.describe())
+        raise InputError(choice.describe(branches))
     model = Model._of(choice.fit, choice)
-    model._warn(*choice.caveats(), model.advice())
+    model._warn(*choice.caveats(branches), model.advice())
     return model
 
 

@@ -15,7 +15,7 @@ ASSETS = Path(SPECPATH).parent
 ROOT = ASSETS.parent
 ICON = str(ASSETS / ("icon.icns" if sys.platform == "darwin" else "icon.ico"))
 UNUSED_MODULES = [
-    *"tkinter scipy matplotlib pandas PIL IPython pytest hypothesis mypy babel setuptools pygments rich yaml".split(),
+    *"tkinter matplotlib pandas PIL IPython pytest hypothesis mypy babel setuptools pygments rich yaml".split(),
     *"numba.cuda numba.tests numba.np.ufunc.tbbpool numba.np.ufunc.omppool pyqtgraph.examples pyqtgraph.opengl".split(),
     *"PySide6.QtNetwork PySide6.QtQml PySide6.QtQuick PySide6.QtDBus PySide6.QtSql PySide6.QtUiTools".split(),
     *"readline curses sqlite3 ssl _ssl _hashlib".split(),

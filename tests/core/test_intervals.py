@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import bpfit
-from bpfit.core.intervals import student
+from bpfit.core.uncertainty.variances import t_quantile
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 GRID = np.linspace(0, 1, 300)
@@ -31,7 +31,7 @@ def width(model, x, **options):
 @pytest.mark.parametrize("freedom", [1, 1.5, 2, 7.3, 40, 5000])
 @pytest.mark.parametrize("level", [0.01, 0.5, 0.95, 0.9999])
 def test_students_t(level, freedom):
-    assert students_share(student.reach(level, freedom), freedom) == pytest.approx(level, abs=1e-9)
+    assert students_share(t_quantile(level, freedom), freedom) == pytest.approx(level, abs=1e-9)
 
 
 @pytest.mark.parametrize("seed", range(4))

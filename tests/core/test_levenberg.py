@@ -23,7 +23,6 @@ def test_the_linear_algebra_agrees_with_numpy(widths):
     step, _fall = completed(curvature.solve(0.3, 2.0))
     assert step == pytest.approx(np.linalg.solve(j.T @ j + 2.3 * identity, j.T @ errors - 0.3 * weights), abs=1e-6)
     hat = np.diag(j @ np.linalg.solve(j.T @ j + 0.3 * identity, j.T))
-    assert completed(curvature.leverages(x, 0.3)).ravel() == pytest.approx(hat, abs=1e-7)
     assert completed(curvature.determined(0.3)).sum() == pytest.approx(hat.sum(), abs=1e-6)
 
 

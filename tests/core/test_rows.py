@@ -7,10 +7,10 @@ import pytest
 
 import bpfit
 from bpfit.core.data import Data
+from bpfit.core.outliers.screening import find
 from bpfit.core.rows import Role, Rows
 from bpfit.core.scores import scores
 from bpfit.core.settings import Settings
-from bpfit.core.training.outliers.screening import find
 from bpfit.core.training.run import Run
 
 X = np.linspace(0, 3, 40)
@@ -97,7 +97,7 @@ def test_repeated_readings_are_screened_like_any_others(seed):
     x = np.repeat(np.linspace(0, 3, 10), 15)
     y = np.exp(-x) * (1 + 0.1 * random.normal(size=150)) + 0.01 * random.normal(size=150)
     y[row := random.integers(150)] += 1.5
-    assert np.flatnonzero(find(x[:, None], y[:, None])).tolist() == [row]
+    assert np.flatnonzero(find(x[:, None], y[:, None])[0]).tolist() == [row]
 
 
 @pytest.mark.parametrize(

@@ -68,7 +68,7 @@ def test_a_click_leaves_a_point_out_and_another_takes_it_back(measured):
 
 
 def test_a_click_takes_one_outlier_back_and_leaves_the_others_out(launch, tmp_path):
-    user = launch(table(tmp_path / "cell.csv", "t,u", X, Y + np.isin(np.arange(50), [9, 30])))
+    user = launch(table(tmp_path / "cell.csv", "t,u", X, Y + (np.arange(50) == 9) - (np.arange(50) == 30)))
     user.wait(lambda: user.window.fitter.choice)
     assert user.settle().outliers.tolist() == [9, 30]
     user.window.canvas.click_row(9, is_near=True)

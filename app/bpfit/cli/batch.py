@@ -70,7 +70,7 @@ def _fit_one(options: Namespace, path: Path, folder: Path | None) -> Outcome:
         result = outputs.Result(fit, choice, folder, options.baselines)
     except InputError as error:
         return _failure(path, str(error))
-    findings = [*choice.caveats(), *([result.advice.text] if result.advice else [])]
+    findings = [*choice.caveats(outputs.BRANCHES), *([result.advice.text] if result.advice else [])]
     verdict = "not within the tolerance" if not choice.met else "see its notes" if findings else "done"
     tested = {score.output: score.rmse for score in result.scores if score.rows == TEST}
     rows: list[list[object]] = []

@@ -9,6 +9,7 @@ from typing import Any
 from bpfit.cli import formula
 from bpfit.cli.parser import given
 from bpfit.core.best_fit.choice import Choice
+from bpfit.core.branches import on_branch
 from bpfit.core.data import Data
 from bpfit.core.errors import InputError
 from bpfit.core.recipe import Recipe
@@ -56,6 +57,8 @@ def data(options: Namespace, file: Path | None) -> Data:
     data = _own_data(options, file)
     if options.leave_out:
         data = data.leaving_out([*data.left_out, *_row_numbers(options.leave_out, len(data))])
+    if options.branch:
+        data = on_branch(data, options.branch)
     if options.test is None:
         return data
     if re.fullmatch(r"[-\d.]+%?", options.test):

@@ -23,7 +23,18 @@ from bpfit.core.options import as_text
 from bpfit.core.scores import Score, about_sigma, best_epoch, measure, scores
 from bpfit.core.training.problem import remarks
 
-_CHOICE_FIGURES = ("unseen_rmse", "tolerance", "met", "on_rows", "between_rows", "rows_needed_near", "errors_are_alike")
+_CHOICE_FIGURES = (
+    "unseen_rmse",
+    "tolerance",
+    "met",
+    "on_rows",
+    "between_rows",
+    "rows_needed_near",
+    "errors_are_alike",
+    "doubtful_rows",
+    "branches_differ",
+)
+BRANCHES = "--branch rising or --branch falling fits one."
 
 
 @contextmanager
@@ -132,7 +143,7 @@ class Result:
     def lines(self) -> Iterator[str]:
         fit, advice = self._fit, self.advice
         if self._choice:
-            yield self._choice.describe()
+            yield self._choice.describe(BRANCHES)
             yield f"To repeat it with bpfit train: {_flags(fit.settings.unusual())}"
         rate = f" at learning rate {fit.learning_rate:g}" if fit.learning_rate else ""
         activation = f" {as_text(fit.settings.activation)}" if fit.settings.hidden else ""

@@ -60,6 +60,8 @@ def _add_data(parser: argparse.ArgumentParser, several: bool = False) -> None:
     group.add_argument("--sigma", metavar="COL", help="its column of standard uncertainties in y, which weight the fit")
     help = "points that are not to be used, from 1, such as 3,7-9"
     group.add_argument("--leave-out", nargs="+", action="extend", metavar="N", help=help)
+    help = "where x sweeps up and down: use only the points at which it rises, or only those at which it falls"
+    group.add_argument("--branch", choices=("rising", "falling"), help=help)
     help = "rows that are only scored: a second table with the same columns, or a share of the rows such as 15%%"
     group.add_argument("--test", metavar="FILE|SHARE", help=help)
     formula.add_flags(group)

@@ -12,7 +12,7 @@ from bpfit.core import lookup
 from bpfit.core.arrays import Floats
 from bpfit.core.errors import InputError
 from bpfit.core.fit import Fit
-from bpfit.core.intervals.kinds import CONFIDENCE, LEVEL, PREDICTION, Limits, read_level
+from bpfit.core.uncertainty.kinds import CONFIDENCE, LEVEL, PREDICTION, Limits, read_level
 from bpfit.files import numbers, opening
 from bpfit.files.tables.hints import Hints
 
@@ -20,7 +20,7 @@ from bpfit.files.tables.hints import Hints
 def _limits(fit: Fit, options: Namespace) -> Limits | None:
     if not (options.interval or options.confidence or options.level):
         return None
-    from bpfit.core.intervals.band import Band
+    from bpfit.core.uncertainty.band import Band
 
     kind = CONFIDENCE if options.confidence else PREDICTION
     return partial(Band(fit).limits, level=read_level(options.level or LEVEL), kind=kind)

@@ -2,27 +2,28 @@
 
 import itertools
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import reduce
 
 import numpy as np
-from numpy.polynomial import chebyshev
 
+from bpfit.core import set_points
 from bpfit.core.arrays import Floats, Indices
 from bpfit.core.errors import InputError
 from bpfit.core.fit import Ending, Fit
 from bpfit.core.rows import Role, Rows
 from bpfit.core.scores import HELD_OUT, TEST, predict_in_slices, rms
+from bpfit.core.teachers.polynomial import Polynomial, term_count
 from bpfit.core.training.levenberg import seconds
-from bpfit.core.training.means import means, same_x
+from bpfit.core.training.means import Means
 from bpfit.core.training.problem import Part, Problem
 from bpfit.core.training.run import Run
 from bpfit.i18n import N_, _
 
 CROSS_VALIDATION = N_("cross-validation")
-_FOLDS, _BUDGET = 5, 5.0
-"""And the seconds, by a rough count, that training again for them may take."""
+_FOLDS = 5
+_BUDGET_SECONDS = 5.0
+"""That training again for the folds may take, by a rough count."""
 _MOST_ROWS, _MOST_TERMS, _HIGHEST_DEGREE, _PATIENCE = 20_000, 300, 25, 4
 _MOST_GRID_INPUTS = 4
 _ROUNDING = 1e-9
@@ -33,43 +34,30 @@ _CLOSE, _CLOSE_MEDIAN = 1.05, 2
 Predictor = Callable[[Floats], Floats]
 
 
-def _exponents(inputs: int, degree: int) -> Iterator[Indices]:
-    for factors in itertools.combinations_with_replacement(range(inputs), degree):
-        yield np.bincount(factors, minlength=inputs)
+def _polynomial(rows: Part, highest: int) -> Polynomial:
+    """Of the degree that best predicts each set point from the others (Allen's PRESS)."""
+    table = Means.of(rows, set_points.numbered(rows.x, rows.y))
 
+    def press(polynomial: Polynomial) -> float:
+        return rms(polynomial.errors * (np.sqrt(table.weights) / (1 - polynomial.leverages).clip(1e-9))[:, None])
 
-def _polynomial(rows: Part, highest: int) -> tuple[Predictor, int]:
-    """By least squares, of the degree that best predicts each row from the others (Allen's PRESS)."""
-    low, span, inputs = rows.x.min(axis=0), np.ptp(rows.x, axis=0).clip(1e-300), rows.x.shape[1]
-    roots = np.ones((len(rows.x), 1)) if rows.weights is None else np.sqrt(rows.weights)[:, None]
-
-    def design(x: Floats, terms: Indices) -> Floats:
-        values = chebyshev.chebvander((2 * (x - low) / span - 1) * (span > 1e-300), int(terms.max()))
-        return np.asarray(reduce(np.multiply, (values[:, column, terms[:, column]] for column in range(inputs))))
-
-    terms, best = np.zeros((1, inputs), int), None
-    for degree in range(1, highest + 1):
-        if best and (
-            math.comb(inputs + degree, degree) > min(_MOST_TERMS, len(rows.x) - 1) or degree > best[1] + _PATIENCE
-        ):
+    best = Polynomial(table.x, table.y, table.weights, 1)
+    for degree in range(2, highest + 1):
+        if term_count(rows.x.shape[1], degree) > min(_MOST_TERMS, len(table) - 1) or degree > best.degree + _PATIENCE:
             break
-        terms = np.vstack([terms, *_exponents(inputs, degree)])
-        left, sizes, right = np.linalg.svd(design(rows.x, terms) * roots, full_matrices=False)
-        left, sizes, right = left[:, (kept := sizes > 1e-10 * sizes[0])], sizes[kept], right[kept]
-        along = left.T @ (rows.y * roots)
-        left_out = (rows.y * roots - left @ along) / (1 - np.square(left).sum(axis=1, keepdims=True)).clip(1e-9)
-        if not best or rms(left_out) < 0.99 * best[0]:
-            best = rms(left_out), degree, terms, right.T @ (along / sizes[:, None])
-    assert best
-    _error, degree, terms, coefficients = best
-    return lambda x: design(x, terms) @ coefficients, degree
+        if press(tried := Polynomial(table.x, table.y, table.weights, degree)) < 0.99 * press(best):
+            best = tried
+    return best
 
 
 def _interpolation(rows: Part) -> Predictor | None:
-    """Straight lines between the rows. With several inputs they must fill a grid."""
-    table, levels = means(rows), [np.unique(column) for column in rows.x.T]
+    """Straight lines between the set points. With several inputs they must fill a grid."""
+    if rows.x.shape[1] > _MOST_GRID_INPUTS:
+        return None
+    table = Means.of(rows, set_points.numbered(rows.x, rows.y))
+    levels = [set_points.places(column) for column in rows.x.T] if rows.x.shape[1] > 1 else [table.x[:, 0]]
     shape = [len(each) for each in levels]
-    if len(levels) > _MOST_GRID_INPUTS or math.prod(shape) != len(table):
+    if math.prod(shape) != len(table):
         return None
     grid = table.y.reshape(*shape, -1)
 
@@ -142,9 +130,9 @@ def _thinned(rows: Indices) -> Indices:
 
 
 def _folds(fit: Fit) -> list[Rows]:
-    """Every fifth x is held out in turn, for as long as that is affordable. The ends of a curve always train."""
+    """Every fifth set point is held out in turn, while that is affordable. The ends of a curve always train."""
     rows, settings = fit.rows, fit.settings
-    places = same_x(fit.data.inputs[rows.training])
+    places = set_points.numbered(fit.data.inputs[rows.training], fit.data.outputs[rows.training])
     if len(fit.data.x_names) == 1:
         numbers = np.where((places == 0) | (places == places.max()), -1, (places - 1) % _FOLDS)
     else:
@@ -156,7 +144,7 @@ def _folds(fit: Fit) -> list[Rows]:
         )
     else:
         cost = fit.epoch * len(places) * 1e-9 * (30 + 0.3 * fit.network.size)
-    affordable = min(_FOLDS, int(_BUDGET / max(cost, 1e-9)), math.ceil(_FOLDS * 2000 / len(places)))
+    affordable = min(_FOLDS, int(_BUDGET_SECONDS / max(cost, 1e-9)), math.ceil(_FOLDS * 2000 / len(places)))
     if places.max() < _FOLDS:
         raise InputError(_("There are too few points to judge a fit on unseen ones."))
     if not affordable:
@@ -166,18 +154,18 @@ def _folds(fit: Fit) -> list[Rows]:
     ]
 
 
-def _trained_again(fit: Fit, rows: Rows, pulse: Callable[[], None]) -> Fit:
+def _trained_again(fit: Fit, rows: Rows, check_cancelled: Callable[[], None]) -> Fit:
     run = Run(replace(fit.data, given_rows=rows), fit.settings.changed(holdout=0, outliers="keep"))
     while not run.approach(fit.epoch if fit.ending is Ending.STOPPED else run.last):
-        pulse()
+        check_cancelled()
     return run.fit()
 
 
 @np.errstate(all="ignore")
-def compare(fit: Fit, pulse: Callable[[], None] = lambda: None) -> Comparison:
+def compare(fit: Fit, check_cancelled: Callable[[], None] = lambda: None) -> Comparison:
     """On the test rows, or else the held-out ones, or else by cross-validation. All methods get the fit's log axes."""
     kind = TEST if len(fit.test_rows) else HELD_OUT if len(fit.rows.held_out) else CROSS_VALIDATION
-    trials = (_trained_again(fit, rows, pulse) for rows in _folds(fit)) if kind == CROSS_VALIDATION else [fit]
+    trials = (_trained_again(fit, rows, check_cancelled) for rows in _folds(fit)) if kind == CROSS_VALIDATION else [fit]
     errors: dict[str, list[Floats]] = {"network": [], "line": [], "polynomial": [], "interpolation": []}
     degrees = []
     for trial in trials:
@@ -187,12 +175,16 @@ def compare(fit: Fit, pulse: Callable[[], None] = lambda: None) -> Comparison:
             fit.data.outputs[unseen],
             Problem.of(trial.data, trial.settings, trial.rows).training,
         )
-        errors["network"].append(predict_in_slices(trial, x, pulse) - y)
+        errors["network"].append(predict_in_slices(trial, x, check_cancelled) - y)
         sample = rows.take(slice(None, None, len(rows.x) // _MOST_ROWS + 1))
-        (line, _one), (polynomial, degree) = _polynomial(sample, 1), _polynomial(sample, _HIGHEST_DEGREE)
-        degrees.append(degree)
-        for method, predict in (("line", line), ("polynomial", polynomial), ("interpolation", _interpolation(rows))):
-            pulse()
+        line, polynomial = _polynomial(sample, 1), _polynomial(sample, _HIGHEST_DEGREE)
+        degrees.append(polynomial.degree)
+        for method, predict in (
+            ("line", line.predict),
+            ("polynomial", polynomial.predict),
+            ("interpolation", _interpolation(rows)),
+        ):
+            check_cancelled()
             if predict:
                 errors[method].append(trial.y_scale.undo(predict(trial.x_scale.apply(x))) - y)
     titles = {

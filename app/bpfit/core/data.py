@@ -12,7 +12,7 @@ from bpfit.core.arrays import Floats, Indices
 from bpfit.core.caching import cached_while_alive
 from bpfit.core.errors import InputError
 from bpfit.core.options import OptionError, as_text
-from bpfit.core.rows import Role, Rows, read_share
+from bpfit.core.rows import Role, Rows, Split, read_share
 from bpfit.core.scaling import Logs
 from bpfit.i18n import N_, _
 
@@ -79,6 +79,7 @@ class Data:
     """The name of their file."""
     test_share: float = 0.0
     """Or else the share of the rows that is set aside as the test set."""
+    saved_split: Split | None = None
     given_rows: Rows | None = None
     """Roles that take the place of all those, for Best fit's trials."""
 
@@ -116,14 +117,33 @@ class Data:
     @cached_while_alive(most=4)
     def rows(self, holdout: float) -> Rows:
         """Each row's role and weight. Training, scores, the canvas and reports all ask here."""
-        x = self.inputs[:, 0]
         if self.given_rows:
-            return self.given_rows.setting_aside(holdout, Role.HELD_OUT, x)
+            return self.given_rows.setting_aside(holdout, Role.HELD_OUT, self.inputs, self.outputs)
         weights = None if self.sigma is None else (np.nanmin(self.sigma) / self.sigma) ** 2
-        rows = Rows(np.zeros(len(self), np.uint8), weights).marked(np.arange(self.own_rows, len(self)), Role.TEST)
-        rows = rows.setting_aside(self.test_share, Role.TEST, x)
-        rows = rows.setting_aside(holdout, Role.HELD_OUT, x, out_of=self.own_rows)
-        return rows.marked(self.left_out, Role.LEFT_OUT)  # last, so that crossing a row out moves no other
+        split = self.split(holdout)
+        rows = replace(self._own_and_test_rows(), weights=weights).marked(split.test, Role.TEST)
+        # Left-out rows come last, so that crossing a row out moves no other.
+        return rows.marked(split.held_out, Role.HELD_OUT).marked(self.left_out, Role.LEFT_OUT)
+
+    def _own_and_test_rows(self) -> Rows:
+        return Rows.all_training(len(self)).marked(np.arange(self.own_rows, len(self)), Role.TEST)
+
+    def split(self, holdout: float, whole_set_points: bool = True) -> Split:
+        """The rows of the test share, and the held-out ones."""
+        if (saved := self.saved_split) and saved.holdout == holdout:
+            return saved
+        rows, x, y = self._own_and_test_rows(), self.inputs, self.outputs
+        if saved:
+            rows = rows.marked(saved.test, Role.TEST)
+        else:
+            rows = rows.setting_aside(self.test_share, Role.TEST, x, y, None, whole_set_points)
+        rows = rows.setting_aside(holdout, Role.HELD_OUT, x, y, self.own_rows, whole_set_points)
+        return Split(rows.test[rows.test < self.own_rows], holdout, rows.held_out)
+
+    @cached_while_alive(most=4)
+    def rows_without(self, holdout: float, outliers: tuple[int, ...]) -> Rows:
+        """The same object each time, so that what is worked out from it can be cached."""
+        return self.rows(holdout).marked(np.array(outliers, np.intp), Role.LEFT_OUT)
 
     @property
     def own_rows(self) -> int:
@@ -165,7 +185,12 @@ class Data:
             np.concatenate([self.y[:own], y.reshape(-1, *self.y.shape[1:])]),
         )
         sigma = None if self.sigma is None else np.append(self.sigma[:own], np.full(len(x), np.nan))
-        marks = {"left_out": self.left_out[self.left_out < own], "test_rows": len(x), "test_share": 0.0}
+        marks = {
+            "left_out": self.left_out[self.left_out < own],
+            "test_rows": len(x),
+            "test_share": 0.0,
+            "saved_split": None,
+        }
         notes = tuple(note for note in self.notes if not (self.test_rows and note.startswith(f"{self.test_source}: ")))
         return replace(self, x=whole.x, y=whole.y, sigma=sigma, test_source=source, notes=notes, **marks)  # type: ignore[arg-type]
 
@@ -186,7 +211,9 @@ class Data:
             raise OptionError("test", str(error)) from None
         data = replace(self.with_test_set(self.x[:0], self.y[:0]), test_share=wanted)
         if wanted and not data.rows(0).count(Role.TEST):
-            raise OptionError("test", _("There are too few rows to set that share aside: each side needs 3"))
+            raise OptionError(
+                "test", _("There are too few rows or set points to set that share aside: each side needs 3 rows")
+            )
         return data
 
     def leaving_out(self, rows: ArrayLike) -> "Data":
@@ -198,6 +225,9 @@ class Data:
             problem = _("There is no row {row:g} to leave out; the {count:,} rows count from 0")
             raise InputError(problem.format(row=wrong[0], count=len(self)))
         return replace(self, left_out=np.unique(numbers).astype(np.intp))
+
+    def also_leaving_out(self, rows: Indices) -> "Data":
+        return replace(self, left_out=np.union1d(self.left_out, rows)) if len(rows) else self
 
     def edited(self, x: Floats, y: Floats, sources: Indices) -> "Data":
         """With other points, which no file holds. `sources` has the row that each was, or −1 for a new one."""
@@ -251,8 +281,9 @@ class Data:
 
     @cached_property
     def yes_or_no(self) -> tuple[bool, ...]:
-        """For each output, whether it is only ever 0 or 1."""
-        return tuple(((self.outputs == 0) | (self.outputs == 1)).all(axis=0).tolist())
+        """For each output, whether it is only ever 0 or 1. Left-out rows do not count."""
+        y = np.delete(self.outputs, self.left_out, axis=0)
+        return tuple(((y == 0) | (y == 1)).all(axis=0).tolist())
 
     @property
     def constant_inputs(self) -> dict[str, float]:

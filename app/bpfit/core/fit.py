@@ -13,7 +13,7 @@ from bpfit.core.backprop import Layer
 from bpfit.core.data import Data, as_columns, as_table
 from bpfit.core.errors import InputError
 from bpfit.core.network import IDENTITY, Network
-from bpfit.core.rows import Role, Rows
+from bpfit.core.rows import Rows
 from bpfit.core.scaling import Scale
 from bpfit.core.settings import Settings
 from bpfit.core.tolerance import Verdict
@@ -57,6 +57,8 @@ class Fit:
     """The rows that were treated as outliers, from 0."""
     verdict: Verdict | None = field(default=None, repr=False, kw_only=True)
     """If Best fit chose it for a tolerance."""
+    unseen_rmse: tuple[float, ...] = field(default=(), repr=False, kw_only=True)
+    """If Best fit chose it: the estimated RMSE on unseen points, for each output."""
 
     @cached_property
     def network(self) -> Network:
@@ -69,7 +71,7 @@ class Fit:
 
     @cached_property
     def rows(self) -> Rows:
-        return self.data.rows(self.settings.holdout).marked(self.outliers, Role.LEFT_OUT)
+        return self.data.rows_without(self.settings.holdout, tuple(self.outliers.tolist()))
 
     @cached_property
     def test_rows(self) -> Indices:
@@ -78,10 +80,17 @@ class Fit:
         return rows[(self.data.inputs[rows] > 0).all(axis=1, where=self.x_scale.log)]
 
     @cached_property
+    def used(self) -> Data:
+        """The data with the outliers left out too, so that they have no say in its ranges or its kind."""
+        return self.data.also_leaving_out(self.outliers)
+
+    @property
+    def x_range(self) -> Floats:
+        return self.used.x_range
+
+    @property
     def y_range(self) -> Floats:
-        """As the data's, without the outliers."""
-        y = self.data.outputs[self.rows.roles <= Role.HELD_OUT] if len(self.outliers) else self.data.y_range
-        return np.array([y.min(axis=0), y.max(axis=0)])
+        return self.used.y_range
 
     def rows_of(self, x: ArrayLike) -> tuple[Floats, tuple[int, ...]]:
         """Checked rows of x, and the shape that their predictions take: that of the y that was fitted."""

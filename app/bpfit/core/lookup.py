@@ -8,8 +8,8 @@ import numpy as np
 from bpfit.core.arrays import Floats, Mask
 from bpfit.core.errors import InputError
 from bpfit.core.fit import Fit
-from bpfit.core.intervals.kinds import Limits
 from bpfit.core.slopes import along, resolved
+from bpfit.core.uncertainty.kinds import Limits
 from bpfit.i18n import _
 
 _NUMBERS_AT_ONCE = 1_000_000
@@ -18,6 +18,8 @@ _ROUNDING = 1e-12
 _LEVEL = 1e-4
 """Of the range. The curve is level where rounding alone moves x this far."""
 _HALVINGS, _TABLE = 42, 2049
+_BEYOND = np.sinh(np.linspace(0, 12, 601)[1:]) / 5
+"""How far past an end the band is followed, in ranges."""
 
 
 @np.errstate(all="ignore")
@@ -36,7 +38,7 @@ def slopes(fit: Fit, x: Floats) -> Floats:
 
 def outside(fit: Fit, x: Floats) -> Mask:
     """For each value, whether it lies beyond its input's range."""
-    low, high = fit.data.x_range
+    low, high = fit.x_range
     slack = _ROUNDING * np.maximum(np.abs(low), np.abs(high))
     return np.asarray((x < low - slack) | (x > high + slack))
 
@@ -46,7 +48,7 @@ def about_outside(fit: Fit, x: Floats) -> str:
     if not (beyond := outside(fit, x)).any():
         return ""
     row, column = np.argwhere(beyond)[0]
-    name, (low, high) = fit.data.x_names[column], fit.data.x_range[:, column]
+    name, (low, high) = fit.data.x_names[column], fit.x_range[:, column]
     text = _("{name} = {value:.9g} is outside the data's range, {low:.9g} to {high:.9g}, so its prediction is a guess.")
     text = text.format(name=name, value=x[row, column], low=low, high=high)
     others = int(beyond.any(axis=1).sum()) - 1
@@ -59,10 +61,10 @@ def _curve(fit: Fit, x: Floats) -> Floats:
 
 def _pieces(fit: Fit) -> list[tuple[Floats, Floats]]:
     """Tables of the curve between its turning points, each in order of y."""
-    low, high = fit.x_scale.apply(fit.data.x_range)[:, 0]
+    low, high = fit.x_scale.apply(fit.x_range)[:, 0]
     scaled = np.union1d(resolved(fit.layers, low, high), np.linspace(low, high, _TABLE))
-    x = fit.x_scale.undo(scaled[:, None])[:, 0].clip(*fit.data.x_range[:, 0])
-    x[[0, -1]] = fit.data.x_range[:, 0]
+    x = fit.x_scale.undo(scaled[:, None])[:, 0].clip(*fit.x_range[:, 0])
+    x[[0, -1]] = fit.x_range[:, 0]
     rising = np.sign(slopes(fit, x[:, None])[:, 0, 0])
     sloped = np.flatnonzero(rising)
     turns = np.flatnonzero(np.diff(rising[sloped]))
@@ -121,24 +123,37 @@ def solved(fit: Fit, y: Floats, lenient: bool = False) -> Floats:
     for places, heights in pieces:
         chosen = np.flatnonzero(holds(heights, y) & is_single)
         first, last = (np.interp(y[chosen] + each, heights, places) for each in (-slack / 1000, slack / 1000))
-        chosen = chosen[np.abs(last - first) < _LEVEL * np.ptp(fit.data.x_range)]
+        chosen = chosen[np.abs(last - first) < _LEVEL * np.ptp(fit.x_range)]
         x[chosen] = _within(fit, places, heights, y[chosen])
     if len(unsolved := y[np.isnan(x)]) and not lenient:
         raise _why_unsolved(fit, pieces, unsolved[0], np.array([holds(each, unsolved[0]) for _x, each in pieces]))
     return x
 
 
+def _beyond_the_ends(fit: Fit) -> Floats:
+    """Values of x on both sides of the range, ever further apart."""
+    low, high = fit.x_scale.apply(fit.x_range)[:, 0]
+    x = fit.x_scale.undo(np.append(low - (high - low) * _BEYOND, high + (high - low) * _BEYOND)[:, None])[:, 0]
+    return np.asarray(x[np.isfinite(fit.x_scale.apply(x[:, None])[:, 0])])
+
+
 @np.errstate(all="ignore")
 def limits_of_x(fit: Fit, x: Floats, limits: Limits) -> tuple[Floats, Floats]:
-    """Around each solved x, how far the band holds its y without a break. Past an end they follow the slope there."""
-    y, ends = _curve(fit, x), np.full((2, len(x)), np.nan)
-    for places, heights in _pieces(fit):
+    """Around each solved x, how far the band holds its y. For a straight line these are Fieller's limits.
+
+    Where the band never leaves y, the limit is infinite, or 0 on a log axis.
+    """
+    pieces, y, ends = _pieces(fit), _curve(fit, x), np.full((2, len(x)), np.nan)
+    grid = np.unique(np.concatenate([_beyond_the_ends(fit), *(places for places, _heights in pieces)]))
+    lows, highs = (each[:, 0] for each in limits(grid[:, None]))
+    for places, heights in pieces:
         own = np.flatnonzero((x >= places.min()) & (x <= places.max()))
-        low, high = (each[:, 0] for each in limits(places[:, None]))
-        reaching = np.minimum.accumulate(high[::-1])[::-1], np.maximum.accumulate(low)
-        for end, edge, slope in zip(ends, reaching, slopes(fit, places[[0, -1], None])[:, 0, 0], strict=True):
-            beyond = y[own] - y[own].clip(edge[0], edge[-1])
+        # From either end of the piece, through it and on: upwards for the low edge, and downwards for the high one.
+        for end, sign, edge, start, stop in ((0, 1, lows, 0, -1), (1, -1, highs, -1, 0)):
+            step = 1 if places[stop] > places[start] else -1
+            way = slice(int(np.searchsorted(grid, places[start])), None, step)
+            reach = np.fmax.accumulate(sign * edge[way])
             # As a shift from the curve's own table, whose rounding may exceed a narrow band.
-            shift = np.interp(y[own], edge, places) - np.interp(y[own], heights, places)
-            end[own] = x[own] + shift + np.where(beyond, beyond / slope, 0)
-    return ends.min(axis=0), ends.max(axis=0)
+            crossing = np.interp(sign * y[own], reach, grid[way], right=step * np.inf)
+            ends[end, own] = x[own] + crossing - np.interp(y[own], heights, places)
+    return ends.min(axis=0).clip(0 if fit.x_scale.log else -np.inf), ends.max(axis=0)

@@ -22,7 +22,7 @@ class Responder:
         x, y = fit.x_scale, fit.y_scale
         self._inputs, self._outputs, self._y_shape = len(x.centre), len(y.centre), fit.data.y.shape[1:]
         self._log_x, self._log_y = x.log, y.log
-        by_input = [x.centre, x.divisor, *logged(fit.data.x_range, x.log)]
+        by_input = [x.centre, x.divisor, *logged(fit.x_range, x.log)]
         self._table = np.hstack([by_input, [y.centre, y.spread, y.centre, y.centre]])
         self._idle: list[Workspace] = []
         """Each call takes one for itself, so any number of threads may predict at once."""

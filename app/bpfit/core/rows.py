@@ -4,11 +4,12 @@ import enum
 import re
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from bpfit.core import set_points
 from bpfit.core.arrays import Floats, Indices
 from bpfit.core.options import real
 from bpfit.i18n import N_
@@ -71,10 +72,12 @@ class Rows:
         roles[rows] = role
         return replace(self, roles=roles)
 
-    def setting_aside(self, share: float, role: Role, x: Floats, out_of: int | None = None) -> "Rows":
-        """With that share of the training rows, or of `out_of` rows, given that role.
+    def setting_aside(
+        self, share: float, role: Role, x: Floats, y: Floats, out_of: int | None = None, whole_set_points: bool = True
+    ) -> "Rows":
+        """With about that share of the training rows, or of `out_of` rows, given that role.
 
-        The seed plays no part, so that runs are compared on the same rows. The rows at the ends of x's range
+        The seed plays no part, so that runs are compared on the same rows. The ends of the first input's range
         always train: validation is about filling gaps, not about extrapolating.
         """
         if not share:
@@ -83,6 +86,21 @@ class Rows:
         count = round(share * (out_of or len(rows)))
         if min(count, len(rows) - count) < _FEWEST_ROWS:
             return self
-        inner = np.delete(rows, [x[rows].argmin(), x[rows].argmax()])
-        # RandomState's stream is frozen, so a saved fit keeps its split under any later numpy.
-        return self.marked(np.random.RandomState(0).permutation(inner)[:count], role)
+        numbers = set_points.numbered(x[rows], y[rows]) if whole_set_points else np.arange(len(rows))
+        sizes, firsts = np.bincount(numbers), np.unique(numbers, return_index=True)[1]
+        inner = np.argsort(firsts)
+        inner = inner[~np.isin(inner, numbers[[x[rows, 0].argmin(), x[rows, 0].argmax()]])]
+        # RandomState's stream is frozen, so the split is the same under any later numpy.
+        shuffled = np.random.RandomState(0).permutation(inner)
+        totals = np.cumsum(sizes[shuffled])
+        chosen = rows[np.isin(numbers, shuffled[: max(np.searchsorted(totals - sizes[shuffled] / 2, count), 1)])]
+        return self.marked(chosen, role) if min(len(chosen), len(rows) - len(chosen)) >= _FEWEST_ROWS else self
+
+
+class Split(NamedTuple):
+    """The rows that a saved fit set aside. It keeps them, however rows are set aside later."""
+
+    test: Indices
+    """Those of a test share."""
+    holdout: float
+    held_out: Indices

@@ -118,7 +118,7 @@ def _scores(part: Measured, data: Data) -> Iterator[Score]:
 @np.errstate(all="ignore")
 def scores(fit: Fit, measured: list[Measured] | None = None) -> list[Score]:
     """A score for each kind of point and each output."""
-    return [score for part in measured or measure(fit) for score in _scores(part, fit.data)]
+    return [score for part in measured or measure(fit) for score in _scores(part, fit.used)]
 
 
 @np.errstate(all="ignore")

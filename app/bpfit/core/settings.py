@@ -126,7 +126,7 @@ def _read_log_x(value: Any) -> bool | tuple[str, ...]:
 
 def _can_grow(values: Mapping[str, Any]) -> bool:
     one_layer = len(values["hidden"]) == 1 and values["activation"] in GROWN_ACTIVATIONS
-    plain = values["loss"] == "squared" and values["output_activation"] == IDENTITY and not values["start"]
+    plain = values["loss"] == "squared" and values["output_activation"] in (IDENTITY, "relu") and not values["start"]
     return one_layer and plain and values["optimizer"] == "lm" and values["committee"] == 1
 
 
@@ -308,6 +308,15 @@ class Settings(Options):
             real(N_("a number from 0.001 to 1000"), lambda ratio: 1e-3 <= ratio <= 1e3),
         ),
     ] = 1.0
+    noise_follows: Annotated[
+        str,
+        choice(
+            N_("Noise follows"),
+            N_("With y, the noise ratio is that at the highest y over that at the lowest, as with counts."),
+            N_("x"),
+            N_("y"),
+        ),
+    ] = "x"
     teacher: Annotated[
         bool,
         Option(
@@ -317,6 +326,14 @@ class Settings(Options):
             is_switch=True,
         ),
     ] = False
+    teacher_degree: Annotated[
+        int,
+        Option(
+            N_("Teacher's degree"),
+            N_("Make the teacher a polynomial of this degree. With 0 it is a Gaussian process."),
+            whole(0, 4),
+        ),
+    ] = 0
     committee: Annotated[
         int,
         Option(
@@ -367,7 +384,7 @@ class Settings(Options):
             raise OptionError("start", problem.format(network=shape, hidden=hidden))
         if self.init == GROW and not _can_grow(dict(self)):
             problem = _(
-                "grow needs lm, the squared loss, a linear output, no committee or given weights, "
+                "grow needs lm, the squared loss, a linear or relu output, no committee or given weights, "
                 "and one hidden layer of {names}"
             )
             raise OptionError("init", problem.format(names=" / ".join(GROWN_ACTIVATIONS)))
@@ -450,6 +467,10 @@ class Settings(Options):
             return _("Not used by adam, which has momentum built in")
         if self.optimizer != "lm" and name in ("teacher", "committee"):
             return _("Only used by lm")
+        if name == "teacher_degree" and not self.uses("teacher"):
+            return _("Only used with a teacher")
+        if name == "noise_follows" and self.noise_ratio == 1:
+            return _("Not used while the noise ratio is 1")
         if self.start and (name in ("init", "committee") or (name, self.optimizer) == ("seed", "lm")):
             return _("Not used with given weights")
         if self.init == GROW and name in ("weight_decay", "seed"):

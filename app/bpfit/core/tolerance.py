@@ -56,7 +56,8 @@ class Verdict:
 
     @property
     def largest(self) -> float:
-        return max(self.on_rows, self.between_rows)
+        """Infinite if either is not a number, so that such a claim is never met."""
+        return float(np.nan_to_num(np.max([self.on_rows, self.between_rows]), nan=np.inf, posinf=np.inf))
 
     @property
     def met(self) -> bool:

@@ -10,8 +10,8 @@ from bpfit.core import lookup
 from bpfit.core.arrays import Floats, Mask
 from bpfit.core.errors import InputError
 from bpfit.core.fit import Fit
-from bpfit.core.intervals.kinds import Limits
 from bpfit.core.scores import Score, measure_on, predict_in_slices, scores
+from bpfit.core.uncertainty.kinds import Limits
 from bpfit.files import numbers, report
 from bpfit.files.tables import naming, notes, values
 from bpfit.files.tables.forms import COMMA, are_times, are_values

@@ -63,7 +63,7 @@ def _activations(given: str | None, layers: int) -> dict[str, Any]:
 
 def starting_from(fit: Fit, data: Data, settings: Settings) -> Settings:
     """With that fit's weights as the start, converted to this data's scaling so that they give the same curve."""
-    from bpfit.core.training.outliers.screening import screened  # it loads numba
+    from bpfit.core.outliers.screening import screened  # it loads numba
 
     matrices = fit.network.matrices(fit.weights.copy())
     settings = settings.changed(start=given_weights.of(matrices))

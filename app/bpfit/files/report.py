@@ -11,9 +11,9 @@ import numpy as np
 from bpfit.core.arrays import Floats
 from bpfit.core.errors import InputError
 from bpfit.core.fit import Fit
-from bpfit.core.intervals.kinds import CONFIDENCE, LEVEL, Limits
 from bpfit.core.rows import Role
 from bpfit.core.scores import about_sigma, predict_in_slices, scores
+from bpfit.core.uncertainty.kinds import CONFIDENCE, LEVEL, Limits
 from bpfit.files import disk, numbers
 from bpfit.i18n import _
 
@@ -49,7 +49,7 @@ def _each_output(fit: Fit, *texts: str) -> list[str]:
 
 def limits_of(fit: Fit) -> tuple[Limits | None, str]:
     """The band's limits, or else why there are none."""
-    from bpfit.core.intervals.band import Band, NoBandError
+    from bpfit.core.uncertainty.band import Band, NoBandError
 
     try:
         return Band(fit).limits, ""
@@ -71,7 +71,11 @@ def _predictions(fit: Fit) -> Iterator[bytes]:
 def _intervals(fit: Fit, limits: Limits) -> Iterator[bytes]:
     """Evenly along one input, or else at rows of the data."""
     data = fit.data
-    x = data.across(_CURVE_POINTS, fit.x_scale.log) if len(data.x_names) == 1 else data.inputs[:: len(data) // 5000 + 1]
+    x = (
+        fit.used.across(_CURVE_POINTS, fit.x_scale.log)
+        if len(data.x_names) == 1
+        else data.inputs[:: len(data) // 5000 + 1]
+    )
     texts = _("{name} low"), _("{name} high"), _("{name} curve low"), _("{name} curve high")
     names = [*data.x_names, *_each_output(fit, _("{name} predicted"), *texts)]
     return _numbers(names, x, fit.respond(x), *limits(x), *limits(x, kind=CONFIDENCE))
@@ -108,7 +112,7 @@ def _settings(fit: Fit) -> Iterator[Row]:
 
 
 def _scores(fit: Fit) -> Iterator[Row]:
-    has_accuracy = any(fit.data.yes_or_no)
+    has_accuracy = any(fit.used.yes_or_no)
     yield _("Points"), _("Output"), _("RMSE"), _("Largest"), "R²", _("MSE"), *[_("Accuracy")] * has_accuracy
     for score in scores(fit):
         figures = score.rmse, score.largest, score.r2, score.mse, *[score.accuracy] * has_accuracy
@@ -150,6 +154,7 @@ def _summary(fit: Fit, no_band: str) -> bytes:
     rows: list[Row] = [[_("Setting"), _("Value")], *_about_the_data(fit), *_settings(fit)]
     rows += [[_("Result"), fit.ending.describe(fit.epoch)]]
     rows += [[_("Tolerance"), fit.verdict.describe()]] if fit.verdict else []
+    rows += [[_("Estimated RMSE on unseen points"), *fit.unseen_rmse]] if fit.unseen_rmse else []
     about_band = _("intervals.csv has the {level:.0%} limits for a new reading, and then for the true curve.")
     rows += [[_("Band"), no_band or about_band.format(level=LEVEL)]]
     return csv_file([*rows, (), *_scores(fit), (), *_baselines(fit), *_left_out(fit)])

@@ -10,13 +10,13 @@ import numpy as np
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 from pydantic_core import to_json
 
-from bpfit.core.arrays import Floats
+from bpfit.core.arrays import Floats, Indices
 from bpfit.core.data import MAX_ROWS, Data
 from bpfit.core.errors import InputError
 from bpfit.core.fit import Ending, Fit
 from bpfit.core.formula.parser import with_products_spelt_out
 from bpfit.core.recipe import Recipe
-from bpfit.core.rows import Role, read_share
+from bpfit.core.rows import Role, Split, read_share
 from bpfit.core.scaling import Logs, Scale
 from bpfit.core.settings import Settings
 from bpfit.core.tolerance import Verdict
@@ -25,7 +25,7 @@ from bpfit.files import disk
 from bpfit.i18n import _
 
 SUFFIX = ".bpfit"
-VERSION = 3
+VERSION = 4
 MAX_BYTES = 1_000_000_000
 _LONGEST_LIST = 10_000
 _PIECE = 3 * 2**16
@@ -97,6 +97,8 @@ class _Data(_Part):
     test_rows: int = Field(0, ge=0)
     test_source: str = ""
     test_share: float = 0.0
+    test_share_rows: _RowNumbers = []
+    held_out_rows: _RowNumbers = []
     x: _Axis
     y: _Axis
 
@@ -128,6 +130,7 @@ class _File(_Heading, _Part):
     learning_rate: float | None
     outliers: _RowNumbers = []
     verdict: Verdict | None = None
+    unseen_rmse: list[Annotated[float, Field(ge=0)]] = []
     layers: list[_Layer]
     training_loss: _Numbers
     held_out_loss: _Numbers | None
@@ -164,6 +167,7 @@ class _FileVersion1(_File):
 
 def encode(fit: Fit) -> bytes:
     data, (training, held, *tested) = fit.data, fit.losses.T
+    split = data.split(fit.settings.holdout)
     file = _File(
         format="bpfit",
         version=VERSION,
@@ -173,6 +177,7 @@ def encode(fit: Fit) -> bytes:
         learning_rate=fit.learning_rate,
         outliers=fit.outliers.tolist(),
         verdict=fit.verdict,
+        unseen_rmse=list(fit.unseen_rmse) if np.isfinite(fit.unseen_rmse).all() else [],
         layers=[_Layer(weights=each.weights.tolist(), thresholds=each.thresholds.tolist()) for each in fit.layers],
         training_loss=_pack(training),
         held_out_loss=None if np.isnan(held).all() else _pack(held),
@@ -185,6 +190,8 @@ def encode(fit: Fit) -> bytes:
             test_rows=data.test_rows,
             test_source=data.test_source,
             test_share=data.test_share,
+            test_share_rows=split.test.tolist(),
+            held_out_rows=split.held_out.tolist(),
             x=_Axis.of(data.x, data.x_names, fit.x_scale),
             y=_Axis.of(data.y, data.y_names, fit.y_scale),
         ),
@@ -192,22 +199,38 @@ def encode(fit: Fit) -> bytes:
     return to_json(file, indent=1)
 
 
+def _row_numbers(numbers: list[int]) -> Indices:
+    return np.unique(np.array(numbers, np.intp))
+
+
+def _disagreement() -> InputError:
+    return InputError(_("its parts do not agree with each other"))
+
+
+def _with_its_split(data: Data, file: _File) -> Data:
+    """Before version 4 the split was not stored, and took single rows."""
+    if file.version < 4:
+        return replace(data, saved_split=data.split(file.settings.holdout, whole_set_points=False))
+    test, held_out = _row_numbers(file.data.test_share_rows), _row_numbers(file.data.held_out_rows)
+    if np.union1d(test, held_out).max(initial=0) >= data.own_rows:
+        raise _disagreement()
+    return replace(data, saved_split=Split(test, file.settings.holdout, held_out))
+
+
 def _build(file: _File) -> Fit:
     settings, x, y = file.settings, file.data.x, file.data.y
-    data = file.data.build()
-    network = check(data, settings)
+    data, outliers = _with_its_split(file.data.build(), file), _row_numbers(file.outliers)
+    if outliers.max(initial=0) >= len(data) or len(file.unseen_rmse) not in (0, len(data.y_names)):
+        raise _disagreement()
+    network = check(data.also_leaving_out(outliers), settings.changed(outliers="keep"))
     matrices = [np.array([*layer.weights, layer.thresholds]) for layer in file.layers]
     if [matrix.shape for matrix in matrices] != [matrix.shape for matrix in network.matrices(np.empty(network.size))]:
         raise InputError(_("its weights do not suit a {network} network").format(network=network))
     training = _unpack(file.training_loss)
     held = np.full(len(training), np.nan) if file.held_out_loss is None else _unpack(file.held_out_loss)
-    outliers = np.unique(np.array(file.outliers, np.intp))
     epochs_agree = file.epoch <= settings.epochs and len(training) == file.epoch + 1
-    outliers_exist = outliers.max(initial=0) < len(data) and len(outliers) < data.rows(settings.holdout).count(
-        Role.TRAINING
-    )
-    if not epochs_agree or not outliers_exist:
-        raise InputError(_("its parts do not agree with each other"))
+    if not epochs_agree or not data.rows(settings.holdout).marked(outliers, Role.LEFT_OUT).count(Role.TRAINING):
+        raise _disagreement()
     return Fit(
         settings=settings,
         data=data,
@@ -220,6 +243,7 @@ def _build(file: _File) -> Fit:
         learning_rate=file.learning_rate,
         outliers=outliers,
         verdict=file.verdict,
+        unseen_rmse=tuple(file.unseen_rmse),
     )
 
 

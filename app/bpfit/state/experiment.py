@@ -10,6 +10,7 @@ from bpfit.core.arrays import Floats, Indices
 from bpfit.core.data import Data
 from bpfit.core.errors import InputError
 from bpfit.core.fit import Fit
+from bpfit.core.network import IDENTITY
 from bpfit.core.recipe import Recipe
 from bpfit.core.rows import Role
 from bpfit.core.settings import Settings
@@ -109,7 +110,12 @@ class Experiment:
         """Take on other data. Log axes that it cannot have go off, and so do settings that were about the old rows."""
         settings = self.settings
         if not (data.recipe and self.data.recipe):
-            settings = settings.changed(teacher=False, noise_ratio=1, outliers="keep", monotonic="none")
+            settings = settings.changed(
+                teacher=False, teacher_degree=0, noise_ratio=1, noise_follows="x", outliers="keep", monotonic="none"
+            )
+            chosen = self.setup.chosen
+            if chosen and chosen.settings.output_activation == settings.output_activation == "relu":
+                settings = settings.changed(output_activation=IDENTITY)  # Best fit chose it for the old rows' zeros
         check(data, settings := suited(settings, data))
         self.adopt(Setup(data, settings, origin=origin or Origin()), epoch)
 

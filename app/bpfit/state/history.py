@@ -28,12 +28,12 @@ class Setup:
     """A fit from a file, which is shown as it is until something changes."""
     origin: Origin = field(default_factory=Origin)
     chosen: Fit | None = None
-    """Best fit's latest, whose verdict holds for any fit with the same data and weights."""
+    """Best fit's latest, whose claims hold for any fit with the same data and weights."""
 
     def with_verdict(self, fit: Fit) -> Fit:
         chosen = self.chosen
-        if chosen and chosen.verdict and chosen.data is fit.data and np.array_equal(chosen.weights, fit.weights):
-            return replace(fit, verdict=chosen.verdict)
+        if chosen and chosen.data is fit.data and np.array_equal(chosen.weights, fit.weights):
+            return replace(fit, verdict=chosen.verdict, unseen_rmse=chosen.unseen_rmse)
         return fit
 
 

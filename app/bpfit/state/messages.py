@@ -11,7 +11,7 @@ from bpfit.core.scores import Measured, Score
 from bpfit.core.settings import Settings
 
 if TYPE_CHECKING:
-    from bpfit.core.intervals.band import Band
+    from bpfit.core.uncertainty.band import Band
 
 
 @dataclass(frozen=True, eq=False)

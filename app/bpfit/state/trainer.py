@@ -15,8 +15,8 @@ from bpfit.state.history import Setup
 from bpfit.state.messages import Frame, Request
 
 if TYPE_CHECKING:
-    from bpfit.core.intervals.band import Band
     from bpfit.core.training.run import Run
+    from bpfit.core.uncertainty.band import Band
 
 HISTORY_BYTES = 120_000_000
 FRAME = 1 / 60
@@ -156,7 +156,7 @@ class Trainer:
         return all(len(part.y) == part.out_of for part in measured) and not is_band_due
 
     def _band(self, fit: Fit, whole: bool) -> tuple["Band | None", str]:
-        from bpfit.core.intervals import band
+        from bpfit.core.uncertainty import band
 
         # The very first may have to compile, and the curve must not wait for that.
         if not whole and (not self._has_made_a_band or band.seconds(fit) > _BANDING):

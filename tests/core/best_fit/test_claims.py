@@ -21,7 +21,7 @@ def test_rows_given_twice_say_no_more_than_once():
 
 def test_an_error_shared_by_a_set_point_counts():
     random, x = np.random.default_rng(0), np.repeat(np.linspace(0, 3, 10), 5)
-    tables = np.sin(x) + np.repeat(random.normal(0, 0.07, (7, 10)), 5, axis=1) + random.normal(0, 0.005, (7, 50))
+    tables = np.sin(x) + np.repeat(random.normal(0, 0.07, (21, 10)), 5, axis=1) + random.normal(0, 0.005, (21, 50))
     assert 0.045 < np.median([estimate(x, y) for y in tables]) < 0.12
 
 

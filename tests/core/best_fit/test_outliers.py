@@ -3,8 +3,8 @@ import pytest
 
 import bpfit
 from bpfit.core.data import Data
+from bpfit.core.outliers.screening import screened
 from bpfit.core.settings import Settings
-from bpfit.core.training.outliers.screening import screened
 
 SPOILERS = {"slipped decimal": lambda y: 10 * y, "mark": lambda y: -999, "dropout": lambda y: 0}
 

@@ -46,10 +46,10 @@ def test_log_axes_are_chosen_only_where_they_help():
 
 def test_a_tolerance_holds_on_the_rows_and_between_them():
     x, fine = np.linspace(0, 5, 40), np.linspace(0, 5, 999)
-    loose, tight = (bpfit.fit(x, np.sin(2 * x), tolerance) for tolerance in (0.05, 1e-4))
+    loose, tight = (bpfit.fit(x, np.sin(2 * x) + x / 3, tolerance) for tolerance in (0.05, 1e-4))
     assert loose.network.size < tight.network.size
-    assert np.abs(loose.predict(fine) - np.sin(2 * fine)).max() <= 0.05
-    assert np.abs(tight.predict(fine) - np.sin(2 * fine)).max() <= 1e-4
+    assert np.abs(loose.predict(fine) - np.sin(2 * fine) - fine / 3).max() <= 0.05
+    assert np.abs(tight.predict(fine) - np.sin(2 * fine) - fine / 3).max() <= 1e-4
     assert np.abs(bpfit.fit(x, np.exp(x) + 1, "0.5%").predict(fine) / (np.exp(fine) + 1) - 1).max() <= 0.005
 
 

@@ -83,5 +83,5 @@ def test_a_slight_bow_in_six_rows_is_followed(seed):
 def test_a_turn_that_rests_on_one_row_is_named(seed):
     x = np.linspace(0, 1, 21)
     y = np.sqrt(x + 0.3) + np.random.default_rng(seed).normal(0, 0.002, 21)
-    assert bpfit.fit(x, y).choice.lone_turn_at is None
-    assert bpfit.fit(x, y + 0.15 * (x == 1)).choice.lone_turn_at == 1
+    assert bpfit.fit(x, y).choice.doubtful_rows == ()
+    assert bpfit.fit(x, y + 0.15 * (x == 1)).choice.doubtful_rows == (20,)

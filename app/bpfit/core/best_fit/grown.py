@@ -1,157 +1,197 @@
-"""One network grown round by round on a curve, and what its best stage is worth."""
+"""Networks that grow on a curve, round by round. Each stops at the width that has the highest evidence."""
 
 import math
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from bpfit.core import prediction
 from bpfit.core.arrays import Floats
-from bpfit.core.best_fit.gaps import doubt_in_wide_gaps, refined_in_steep_gaps
-from bpfit.core.best_fit.interpolation import FEWEST_ROWS, interpolated, through_neighbours
-from bpfit.core.best_fit.reference import Reference
-from bpfit.core.best_fit.small_tables import turns_visibly
-from bpfit.core.best_fit.task import Accurate, Task, log_stretch
+from bpfit.core.best_fit.task import Task
+from bpfit.core.best_fit.unseen import Unseen
+from bpfit.core.fit import Fit
+from bpfit.core.network import Network
 from bpfit.core.scores import pattern, rms
 from bpfit.core.settings import GROW, Settings
 from bpfit.core.training.equations import completed
-from bpfit.core.training.growth.grower import MOST_ROWS, UNLIMITED, Grower
-from bpfit.core.training.growth.polish import EXACT, Polisher, Stage, log_likelihood
+from bpfit.core.training.growth.grower import UNLIMITED, Grower
+from bpfit.core.training.growth.polish import EXACT, Stage
 from bpfit.core.training.levenberg import mean_loss
-from bpfit.core.training.means import Means, means
-from bpfit.core.training.probes import probes
+from bpfit.core.training.means import Means, means_of
+from bpfit.core.training.parallel import for_each
+from bpfit.core.uncertainty.tangent import Tangent
 
 _PATIENCE, _PATIENCE_WITH_A_PATTERN = 3, 14
 """Rounds without a gain in evidence before growth ends."""
 _WIDEST = 200
-_ALIKE_ODDS = 8.0
-"""The log odds against alike errors, beforehand."""
-_FEWEST_WITNESSES = 15
+_VISIBLE = 100 * EXACT
+"""Smaller errors are the network's own, on exact rows."""
+_DRIFT_ODDS = 8.0
+"""The log odds against autocorrelated errors, beforehand."""
+_FEWEST_WITNESSES = 22
 """Errors that stay alike for longer than this part of the range are taken for the curve."""
+_RESTS_ON_ONE = 0.98
+"""In leverage."""
+_HOPELESS = 1.0
+"""In log evidence for each set point."""
+_WORTH_A_THREAD = 8000
+"""Neurons times rows."""
+_BUDGET_SECONDS = 1.6
+"""Of one core, for the paths of one race."""
+
+
+def rows_per_witness(autocorrelation: float) -> float:
+    """How many rows with autocorrelated errors say as much as one with an independent error."""
+    return (1 + autocorrelation) / (1 - autocorrelation)
 
 
 @dataclass(frozen=True)
 class Weighed:
-    """A stage, with the evidence of the likelier account of its errors: independent, or each like the last."""
+    """A stage, with the evidence of the likelier model of its errors: independent, or autoregressive."""
 
     stage: Stage
     log_evidence: float
-    likeness: float
-    """The correlation of neighbouring errors, or 0 if they are taken as independent."""
+    autocorrelation: float
+    """Of neighbouring errors, or 0 if they are taken as independent."""
 
     @classmethod
     def of(cls, stage: Stage, rows: Means) -> "Weighed":
         errors, count = stage.errors * np.sqrt(rows.weights), len(rows)
         shared = float(errors[1:] @ errors[:-1] / (errors @ errors + count * EXACT**2))
-        likeness = min(max(shared, 0), (count - _FEWEST_WITNESSES) / (count + _FEWEST_WITNESSES))
+        phi = min(max(shared, 0), (count - _FEWEST_WITNESSES) / (count + _FEWEST_WITNESSES))
         # Under an AR(1) model the errors cost less, but they also pin the neurons down less.
-        relief = -count / 2 * math.log(1 - 2 * likeness * shared + likeness**2) - math.log(count) / 2 - _ALIKE_ODDS
-        loosening = min(len(stage.neurons.numbers) / 2 * math.log(_rows_per_witness(likeness)), -stage.log_occam / 2)
-        if likeness > 2 / math.sqrt(count) and relief + loosening > 0:
-            return cls(stage, stage.log_evidence + relief + loosening, likeness)
+        relief = -count / 2 * math.log(1 - 2 * phi * shared + phi**2) - math.log(count) / 2 - _DRIFT_ODDS
+        loosening = min(len(stage.neurons.numbers) / 2 * math.log(rows_per_witness(phi)), -stage.log_occam / 2)
+        if 2 / math.sqrt(count) < phi == shared and relief + loosening > 0:
+            return cls(stage, stage.log_evidence + relief + loosening, phi)
         return cls(stage, stage.log_evidence, 0.0)
 
 
-def _rows_per_witness(likeness: float) -> float:
-    """How many rows with alike errors say as much as one with an independent error."""
-    return (1 + likeness) / (1 - likeness)
-
-
-def _turns_on_a_slope(rows: Means, noise: float, x: Floats, curve: Floats) -> bool:
-    """Whether the curve goes the wrong way in a gap, where three gaps running clearly rise or clearly fall."""
-    rises = np.diff(rows.y[:, 0])
-    signs = np.pad(np.sign(rises) * (np.abs(rises) > 10 * math.sqrt(noise)), 1)
-    slopes = signs[1:-1] * (signs[:-2] == signs[1:-1]) * (signs[2:] == signs[1:-1])
-    gaps = np.searchsorted(rows.x[1:-1, 0], x[:-1], side="right")
-    return bool((slopes[gaps] * np.diff(curve) < -0.02 * np.abs(rises[gaps])).any())
-
-
 class Path:
-    def __init__(self, task: Task, settings: Settings) -> None:
-        self._task, self.axes, self.problem = task, settings, task.problem(settings)
-        self.rows = means(self.problem.training, MOST_ROWS)
-        self._grower, self._stretch = Grower(self.rows, str(settings.activation)), log_stretch(self.problem, self.rows)
+    def __init__(self, task: Task, axes: Settings) -> None:
+        self.task, self.axes, self.problem = task, axes, task.problem(axes)
+        self.rows = means_of(self.problem)
+        self.grower = Grower(self.rows, str(axes.activation))
         self._widest = min(_WIDEST, (len(self.rows) - 3) // 3)
-        self.stages: dict[int, Stage] = {}
-        """By width."""
+        self._stage: Stage | None = None
         self.best: Weighed | None = None
-        self.width, self.ended = 0, self._widest < 1
-        self._record, self._stale, self.sees_a_pattern = -math.inf, 0, True
-        self._probes = probes(self.rows.x, 400)
+        self.candidate: GrownCandidate | None = None
+        self.width, self.ended = 0, self._widest < 1 or not np.ptp(self.rows.y)
+        self._record, self._stale = -math.inf, 0
+        scale = self.problem.y_scale
+        slopes = scale.divisor * (math.log(10) * scale.undo(self.rows.y) if scale.log else np.ones_like(self.rows.y))
+        self._log_jacobian = -float(np.log(slopes).sum())
 
     @property
     def log_evidence(self) -> float:
-        return self.best.log_evidence + self._stretch if self.best else -math.inf
-
-    @property
-    def log_evidence_as_counts(self) -> float:
-        """Of the best stage, if each row's variance is in proportion to its y. For positive y on a linear axis."""
-        levels = self.problem.y_scale.undo(self.rows.y)[:, 0]
-        rows, best = replace(self.rows, weights=self.rows.weights * levels.mean() / levels), -math.inf
-        for stage in self.stages.values():
-            best = max(best, log_likelihood(float(stage.errors**2 @ rows.weights) + EXACT**2, rows) + stage.log_occam)
-        return best + self._stretch
-
-    @property
-    def spent(self) -> float:
-        return self._grower.spent
-
-    def settings(self, width: int) -> Settings:
-        return self.axes.changed(hidden=width, init=GROW)
+        """Of y in its own units."""
+        return self.best.log_evidence + self._log_jacobian if self.best else -math.inf
 
     @np.errstate(all="ignore")
     def advance(self) -> None:
-        steps = self._grower.grown(self.stages.get(self.width), UNLIMITED)
-        stage = completed(steps, lambda: self._task.progress(1e-4))
+        stage = completed(self.grower.grown(self._stage, UNLIMITED), lambda: self.task.progress(1e-4))
         if not stage or stage.neurons.count > self._widest or not math.isfinite(stage.log_evidence):
             self.ended = True
             return
-        self.width = stage.neurons.count
-        self.stages[self.width] = stage
-        weighed = Weighed.of(stage, self.rows)
-        curve = prediction.outputs(stage.neurons.network, stage.neurons.weights, self._probes)[:, 0]
-        if turns_visibly(self.rows, curve) or _turns_on_a_slope(self.rows, stage.noise, self._probes[:, 0], curve):
-            weighed = replace(weighed, log_evidence=weighed.log_evidence - len(self.rows))
-        if (
-            not self.best
-            or weighed.log_evidence > self.best.log_evidence
-            or self.best.stage.neurons.count == self.width
-        ):
-            self.best = weighed
-        # What is left of the curve looks like alike errors until it is fitted, so growth goes by independent ones.
+        self._stage, self.width, weighed = stage, stage.neurons.count, Weighed.of(stage, self.rows)
+        best = self.best
+        if not best or weighed.log_evidence > best.log_evidence or best.stage.neurons.count == self.width:
+            self.best, self.candidate = weighed, GrownCandidate(self, stage)
+        # What is left of the curve looks like drift until it is fitted, so growth goes by independent errors.
         self._stale = 0 if stage.log_evidence > self._record + 1 else self._stale + 1
         self._record = max(self._record, stage.log_evidence)
         # A curve with many bends repays its first neurons poorly, so a pattern in the errors earns more patience.
-        self.sees_a_pattern = pattern(stage.errors) > 0.5 * rms(stage.errors)
-        self.ended = (
-            self._stale >= (_PATIENCE_WITH_A_PATTERN if self.sees_a_pattern else _PATIENCE)
-            or float(np.mean(stage.errors**2)) < EXACT**2
-        )
+        patience = _PATIENCE_WITH_A_PATTERN if pattern(stage.errors) > 0.5 * rms(stage.errors) else _PATIENCE
+        self.ended = self._stale >= patience or float(np.mean(stage.errors**2)) < EXACT**2
 
-    def finished(self) -> Accurate:
-        assert self.best
-        stage, rows, places = self.best.stage, self.rows, self.rows.x[:, 0]
-        neurons, x = stage.neurons, probes(rows.x, 6 * len(rows))
-        y = prediction.outputs(neurons.network, neurons.weights, x)[:, 0]
-        # The network takes up part of alike errors, so those that are left look smaller than they are.
-        crowding = _rows_per_witness(self.best.likeness)
-        variance = stage.noise / max(1 - len(neurons.numbers) * (crowding - 1) / len(rows), 0.3)
-        leverages = completed(Polisher(neurons, rows).leverages(neurons, x))
-        doubt = np.sqrt(variance * np.minimum(leverages * crowding, np.maximum(leverages, 1)))
-        # A bend that lies wholly between two rows could be anywhere there, or have any shape.
-        unseen_bends = np.abs(through_neighbours(places, rows.y[:, 0] - stage.errors, x[:, 0]) - y).min(axis=0)
-        doubt = np.max([doubt, unseen_bends, doubt_in_wide_gaps(rows, x[:, 0], y)], axis=0)
-        doubt = np.minimum(doubt, np.ptp(rows.y))
-        if len(rows) >= FEWEST_ROWS:  # where rows are exact, they say more than any network through them
-            values, errors = interpolated(places, rows.y[:, 0], x[:, 0])
-            closer = errors < np.minimum(doubt, math.sqrt(variance) / 10)
-            y, doubt = np.where(closer, values, y), np.where(closer, errors, doubt)
-            y, doubt = refined_in_steep_gaps(rows, x[:, 0], y, doubt, math.sqrt(variance))
-        fit, training = self._task.train(self.settings(neurons.count)), self.problem.training
-        noise = rows.noise_of_a_row(np.array([variance]))
-        if self.problem.training_rows > MOST_ROWS:  # merged rows differ by the curve's own rise too
-            loss = mean_loss("squared", training, prediction.outputs(fit.network, fit.weights, training.x))
-            noise = np.sqrt([max(2 * loss, variance)])
-        reference = Reference.of(self.problem, x, y[:, None], doubt[:, None], noise).between_steps(self.problem, rows)
-        is_visible = math.sqrt(variance) > 100 * EXACT
-        return Accurate(fit, replace(reference, errors_are_alike=self.best.likeness > 0 and is_visible))
+
+def drift(paths: list[Path], leader: Unseen) -> float:
+    """The autocorrelation of the errors, if they drift; or else 0.
+
+    The likeliest network must say so, and drift must predict set points from their neighbours better than the leading
+    candidate does. Otherwise the wiggles are smooth, and part of the curve.
+    """
+    path = max(paths, key=lambda path: path.log_evidence)
+    if (
+        not path.best
+        or not path.candidate
+        or not (phi := path.best.autocorrelation)
+        or rms(path.best.stage.errors) < _VISIBLE
+    ):
+        return 0.0
+    errors = path.candidate.unseen.with_capped_ends().errors
+    padded = np.pad(errors, [(1, 1), (0, 0)], "reflect")
+    by_drift = Unseen(path.problem, errors - phi / (1 + phi**2) * (padded[:-2] + padded[2:]), np.zeros_like(errors))
+    everywhere = np.ones(len(errors), bool)
+    return (
+        phi
+        if by_drift.score(everywhere, [by_drift.sizes]) > leader.with_capped_ends().score(everywhere, [by_drift.sizes])
+        else 0.0
+    )
+
+
+def race(paths: list[Path]) -> None:
+    """Shares out the effort: the narrowest grows next, and one that is behind the leader, although wider, waits."""
+    start = sum(path.grower.spent for path in paths)
+    while sum(path.grower.spent for path in paths) - start < _BUDGET_SECONDS:
+        leader = max(paths, key=lambda path: path.log_evidence)
+        lead = leader.best.stage.neurons.count if leader.best and not leader.best.autocorrelation else leader.width
+        running = [path for path in paths if not path.ended and (path is leader or path.width <= 1.3 * lead + 3)]
+        if not running:
+            return
+        # While the leader still gains, it may be twice as wide as the rest.
+        running.sort(key=lambda path: path.width / (2 if path is leader else 1))
+        if running[0].width * len(running[0].rows) > _WORTH_A_THREAD:
+            for_each(Path.advance, running[:2])
+        else:
+            running[0].advance()
+
+
+class GrownCandidate:
+    """The best stage of a path."""
+
+    def __init__(self, path: Path, stage: Stage) -> None:
+        self._path, self._stage = path, stage
+        self.margin = 1 + stage.neurons.count * math.log(len(path.rows)) / 2  # as in BIC, for the choice of each bend
+
+    @cached_property
+    def settings(self) -> Settings:
+        return self._path.axes.changed(hidden=self._stage.neurons.count, init=GROW)
+
+    @cached_property
+    def unseen(self) -> Unseen:
+        rows, neurons = self._path.rows, self._stage.neurons
+        tangent = Tangent(neurons.network.layers(neurons.weights), 0, rows.x, rows.y[:, 0], rows.weights)
+        unseen = Unseen.by_leverages(self._path.problem, self._stage.errors[:, None], tangent.leverages)
+        # To a tangent, a step can move without bound. But it stays within its gap, anywhere in which it may lie.
+        y, fitted = rows.y[:, 0], np.pad(rows.y[:, 0] - self._stage.errors, 1, "reflect")
+        low, high = np.minimum(fitted[:-2], fitted[2:]), np.maximum(fitted[:-2], fitted[2:])
+        most = np.abs(y - y.clip(low, high)) + (high - low) / math.sqrt(12)
+        most = np.hypot(most + np.abs(self._stage.errors), 3 * math.sqrt(self._stage.noise))[:, None]
+        # Where a neuron rests on one set point alone, the tangent cannot tell, and the worst is assumed.
+        return replace(unseen, errors=np.where(unseen.leverages > _RESTS_ON_ONE, most, unseen.errors.clip(-most, most)))
+
+    def trained(self) -> Fit:
+        fit = self._path.task.train(self.settings)
+        return self._with_room_not_to_turn(fit) if self.settings.uses("monotonic") else fit
+
+    def _with_room_not_to_turn(self, fit: Fit) -> Fit:
+        """A network that was chosen as it turns may need another neuron or two to do as well without."""
+        rows, free = self._path.problem.training, self._stage.neurons
+
+        def deviance(network: Network, weights: Floats) -> float:
+            loss = mean_loss("squared", rows, prediction.outputs(network, weights, rows.x))
+            return len(rows.x) * math.log(loss + EXACT**2)
+
+        if deviance(fit.network, fit.weights) < deviance(free.network, free.weights) + 2:
+            return fit
+        wider = [self.settings.changed(hidden=free.count + more, activation="sigmoid") for more in (0, 1, 2, 3)]
+        fits = [fit, *self._path.task.train_each(wider)]
+        return min(fits, key=lambda each: deviance(each.network, each.weights) + 2 * each.network.size)  # Akaike's
+
+
+def grown_candidates(paths: list[Path]) -> list[GrownCandidate]:
+    """Without networks that miss the rows by far more than another does, such as sines that ring around a step."""
+    least = max(path.log_evidence for path in paths) - _HOPELESS * len(paths[0].rows)
+    return [path.candidate for path in paths if path.candidate and path.log_evidence >= least]

@@ -1,39 +1,19 @@
 """What every part of one search shares: the data, what the user fixed, and the effort spent."""
 
-import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from bpfit.core.best_fit.reference import Reference
 from bpfit.core.data import Data
 from bpfit.core.fit import Fit
+from bpfit.core.outliers.screening import screened
 from bpfit.core.rows import Role
 from bpfit.core.settings import Settings
-from bpfit.core.training.means import Means
-from bpfit.core.training.outliers.screening import screened
 from bpfit.core.training.parallel import as_finished
 from bpfit.core.training.problem import Problem
 from bpfit.core.training.run import Run
-
-CLEAR_GAIN = 9.0
-"""The log evidence by which a log axis must be ahead: odds of 8,000 to 1."""
-
-
-class Accurate(NamedTuple):
-    """The fit that is expected to predict best, whatever its size."""
-
-    fit: Fit
-    reference: Reference
-
-
-def log_stretch(problem: Problem, rows: Means) -> float:
-    """What turns the log evidence of scaled y into that of y itself, so that log and linear axes compare."""
-    scale = problem.y_scale
-    slopes = math.log(10) * scale.undo(rows.y) if scale.log else np.ones_like(rows.y)
-    return -float(np.log(slopes * scale.divisor).sum())
 
 
 @dataclass
@@ -55,6 +35,15 @@ class Task:
     base: Settings
     """What every candidate has."""
     progress: Progress
+    sampled_from: "Task | None" = None
+
+    @property
+    def whole(self) -> "Task":
+        """With all the rows."""
+        return self.sampled_from or self
+
+    def for_the_whole(self, settings: Settings) -> Settings:
+        return settings.changed(outliers=self.whole.base.outliers, holdout=self.whole.base.holdout)
 
     def settings(self, **values: Any) -> Settings:
         return self.base.changed(**values)
@@ -73,6 +62,10 @@ class Task:
         trained = as_finished(lambda job, check: Run(self.data, job).finish(lambda _: check()), jobs, self.progress)
         return [fit for _index, fit in sorted(trained, key=lambda each: each[0])]
 
+    def used_data(self) -> Data:
+        """Without the outliers."""
+        return self.data.also_leaving_out(screened(self.data, self.base)[1])
+
     def training_data(self, most: int | None = None) -> Data:
         """The rows that train, or `most` of them that reach as far."""
         rows = screened(self.data, self.base)[0].training
@@ -86,7 +79,9 @@ class Task:
 
     def sample(self, most: int) -> "Task":
         """On a few of the training rows, for trials."""
-        return replace(self, data=self.training_data(most), base=self.settings(holdout=0, outliers="keep"))
+        return replace(
+            self, data=self.training_data(most), base=self.settings(holdout=0, outliers="keep"), sampled_from=self
+        )
 
     def holding_out(self, rows: Any) -> "Task":
         data = replace(self.data, given_rows=self.data.rows(0).marked(rows, Role.HELD_OUT))

@@ -1,18 +1,18 @@
 """Cross-validation: networks are trained without some rows, and judged on those."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from bpfit.core.arrays import Floats
+from bpfit.core.arrays import Floats, Indices
 from bpfit.core.best_fit.task import Task
 from bpfit.core.data import MAX_MAGNITUDE
 from bpfit.core.settings import Settings
 from bpfit.core.training.committee import Committee
 from bpfit.core.training.growth.polish import EXACT
 from bpfit.core.training.levenberg import seconds
-from bpfit.core.training.means import same_x
+from bpfit.core.training.means import means_of
 from bpfit.core.training.probes import probes
 from bpfit.core.training.run import Run
 
@@ -49,8 +49,9 @@ class Trial:
     """A pair of networks for each fold. Results have a value for each output, in its own units."""
 
     settings: Settings
+    rows: Indices
     errors: Floats
-    """Of the first network and of the second, on the rows that they have not seen."""
+    """Of the first network and of the second, on those rows, which they have not seen."""
     at_probes: Floats
     """Of every network."""
     spread: Floats
@@ -83,11 +84,9 @@ def _pair_at(run: Run, x: Floats) -> Floats:
 
 class Trials:
     def __init__(self, task: Task) -> None:
-        self.task = task = task.sample(MOST_ROWS)
-        groups = same_x(task.data.inputs)  # rows with the same x stay together
+        self.task, groups = task, means_of(task.problem(task.base)).groups
         self._fold = np.random.default_rng(0).permutation(groups.max() + 1)[groups] % _FOLDS
-        self._most_folds = int(self._fold.max()) + 1
-        self._folds = min(self._most_folds, -(-_VALUES_TO_JUDGE_BY * _FOLDS // task.data.y.size))
+        self._folds = min(int(self._fold.max()) + 1, -(-_VALUES_TO_JUDGE_BY * _FOLDS // task.data.y.size))
         self.probes = probes(np.unique(task.data.inputs, axis=0), 600, seed=1)
         self.spent = 0.0
 
@@ -114,12 +113,5 @@ class Trials:
         self.spent += self.cost(settings)
         (_training, half_way), (training, held_out) = np.mean(losses, axis=0)
         spread, is_still_learning = self.task.data.outputs.std(axis=0), bool(held_out < _STILL_LEARNING * half_way)
-        return Trial(settings, np.hstack(errors), np.vstack(at_probes), spread, training, is_still_learning)
-
-    def confirmed(self, trial: Trial, budget: float) -> Trial:
-        """With one more fold. The winner of many trials owes something to the rows that they were judged on."""
-        if self._folds == self._most_folds or self.cost(trial.settings) / self._folds > budget:
-            return trial
-        errors, at_probes, _losses = self._on_fold(trial.settings, self._folds)
-        errors, at_probes = np.hstack([trial.errors, errors]), np.vstack([trial.at_probes, at_probes])
-        return replace(trial, errors=errors, at_probes=at_probes)
+        rows = np.concatenate([np.flatnonzero(self._fold == fold) for fold in range(self._folds)])
+        return Trial(settings, rows, np.hstack(errors), np.vstack(at_probes), spread, training, is_still_learning)

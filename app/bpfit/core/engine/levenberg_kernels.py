@@ -6,7 +6,7 @@ from typing import Any
 from bpfit.core.arrays import LANES, Floats
 from bpfit.core.engine.kernels import backward, forward_from
 from bpfit.core.engine.machine.jit import inlined, kernel
-from bpfit.core.engine.machine.operations import add_product, dots, matrix, outer_rows, product, transposed
+from bpfit.core.engine.machine.operations import add_product, dots, matrix, outer_rows, transposed
 
 # On a slice, a loop from 0 needs no check for negative indices, and so runs on whole vectors.
 
@@ -152,37 +152,3 @@ def invert(u: Floats, size: int, stride: int, inverse: Floats, first: int, last:
             above, within = transposed(matrix(u, top * stride + row, stride)), matrix(inverse, top * stride, stride)
             add_product(matrix(inverse, at, stride), -1.0, above, within, (1, row - top, row))
         stretch(inverse[at : at + row + 1], 1 / u[at + row])
-
-
-@kernel
-def square(v: Floats, size: int, stride: int, out: Floats) -> None:
-    """out = VᵀV"""
-    product(matrix(out, 0, stride), transposed(matrix(v, 0, stride)), matrix(v, 0, stride), (size, size, size))
-
-
-@kernel
-def leverages(
-    layers: Any,
-    weights: Floats,
-    work: Floats,
-    x: Floats,
-    jacobian: Floats,
-    size: int,
-    stride: int,
-    factor: Floats,
-    scratch: Floats,
-    out: Floats,
-) -> None:
-    """How far each prediction follows its own y: ‖j·factor‖² for each row j of J, where factor = Vᵀ."""
-    block = len(jacobian) // stride - 1
-    for start in range(0, len(x), block):
-        rows = forward_from(layers, weights, work, x, start, block)
-        for output in range(out.shape[1]):
-            differentiate(layers, weights, work, rows, output, jacobian, stride)
-            for left in range(0, size, 2 * LANES):
-                shape = rows, min(size, left + 2 * LANES), min(2 * LANES, size - left)
-                product(matrix(scratch, left, stride), matrix(jacobian, 0, stride), matrix(factor, left, stride), shape)
-            for row in range(rows):
-                projected = matrix(scratch, row * stride, 0)
-                dots(matrix(scratch, block * stride, 0), projected, projected, (1, size, 1))
-                out[start + row, output] = scratch[block * stride]

@@ -78,8 +78,8 @@ def _dead_share(fit: Fit, x: Floats) -> float:
 
 
 def _is_unscaled(fit: Fit) -> bool:
-    reach = [float(np.ptp(each, axis=0).max()) for each in (fit.data.x_range, fit.data.y_range)]
-    largest = max(np.abs(fit.data.x_range).max(), np.abs(fit.data.y_range).max())
+    reach = [float(np.ptp(each, axis=0).max()) for each in (fit.x_range, fit.y_range)]
+    largest = max(np.abs(fit.x_range).max(), np.abs(fit.y_range).max())
     return fit.settings.scaling == "none" and not is_one_row(fit.data) and bool(largest > 20 or min(reach) < 0.1)
 
 
@@ -206,7 +206,7 @@ def _swings(fit: Fit, x: Floats, y: Floats) -> bool:
         return False
     rows = np.unique(fit.x_scale.apply(x), axis=0)
     # Between yes-or-no answers, only the side of 0.5 counts.
-    if len(rows) < 2 or all(fit.data.yes_or_no) or Part(x, y).is_truth_table:
+    if len(rows) < 2 or all(fit.used.yes_or_no) or Part(x, y).is_truth_table:
         return False
     points = probes(rows, 400)
     on_rows, between = (prediction.outputs(fit.network, fit.weights, each) for each in (rows, points))

@@ -55,7 +55,7 @@ def responses(fit: Fit) -> list[Response]:
     if len(data.x_names) > 2:
         rows = data.inputs[:: len(data) // _CURVE_POINTS + 1]
         return dissect(fit, rows[np.argsort(rows[:, 0])])
-    low, high = scale.apply(data.x_range)
+    low, high = scale.apply(fit.x_range)
     if is_one_row(data):
         low, high = low - 1, high + 1
     axes = np.linspace(low, high, _MAP_SIDE if is_mapped(data) else _CURVE_POINTS).T

@@ -1,5 +1,9 @@
 """The rows that a fit left out, in words."""
 
+from collections.abc import Sequence
+
+import numpy as np
+
 from bpfit.core.arrays import Indices
 from bpfit.core.data import Data
 from bpfit.core.fit import Fit
@@ -32,6 +36,13 @@ def name_outliers(fit: Fit, most: int = _MOST_NAMED) -> str:
         return ""
     text = _("Left out 1 outlier: {rows}.") if count == 1 else _("Left out {count:,} outliers: {rows}.")
     return text.format(count=count, rows=_named(fit.data, fit.outliers, most))
+
+
+def name_doubtful(data: Data, rows: Sequence[int]) -> str:
+    text = _("Kept, although far off the others: {rows}. Check, or measure beside it.")
+    if len(rows) > 1:
+        text = _("Kept, although far off the others: {rows}. Check, or measure beside them.")
+    return text.format(rows=_named(data, np.array(rows), 3)).replace("….", "…")
 
 
 def name_left_out(data: Data, most: int = _MOST_NAMED) -> str:

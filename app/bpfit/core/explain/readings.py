@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING
 from bpfit.core import lookup
 from bpfit.core.arrays import Floats
 from bpfit.core.fit import Fit
-from bpfit.core.intervals.kinds import CONFIDENCE, LEVEL, PREDICTION
+from bpfit.core.uncertainty.kinds import CONFIDENCE, LEVEL, PREDICTION
 from bpfit.i18n import _
 
 if TYPE_CHECKING:
-    from bpfit.core.intervals.band import Band
+    from bpfit.core.uncertainty.band import Band
 
 _MOST_SLOPES = 12
 _MOST_DIGITS, _MOST_DECIMALS = 15, 9
@@ -78,5 +78,5 @@ def read_backwards(fit: Fit, band: "Band | None", y: Floats) -> tuple[Floats, li
         lines.append(_from_to(_("From one reading: {low} to {high} ({level:.0%})"), low[0], high[0]))
         if lookup.outside(fit, low[:, None]).any() or lookup.outside(fit, high[:, None]).any():
             text = _("A limit outside the data's range, {low:.9g} to {high:.9g}, is a guess.")
-            lines.append(text.format(low=fit.data.x_range[0, 0], high=fit.data.x_range[1, 0]))
+            lines.append(text.format(low=fit.x_range[0, 0], high=fit.x_range[1, 0]))
     return x, lines

@@ -25,7 +25,12 @@ class Curvature:
         self._row_cost = (size * size / 2 + 1000) * network.widths[-1]
 
     def measure(self, weights: Floats, x: Floats, y: Floats, shares: Floats | None = None) -> Steps[None]:
-        """Work out JᵀJ and Jᵀe at these weights. `shares`, shaped like y, multiplies each squared error."""
+        """Get ready to solve at these weights. `shares`, shaped like y, multiplies each squared error."""
+        yield from self.add_up(weights, x, y, shares)
+        self._descent, self._diagonal = self.equations.right_side.copy(), self.equations.diagonal.copy()
+
+    def add_up(self, weights: Floats, x: Floats, y: Floats, shares: Floats | None) -> Steps[None]:
+        """Put JᵀJ and Jᵀe in the equations."""
         space, equations = self.space, self.equations
         space.weights[space.places] = self._weights = weights
         equations.padded[:] = 0
@@ -44,7 +49,6 @@ class Curvature:
             yield
             if equations.is_large:
                 yield from equations.add_products(jacobian.reshape(-1, equations.stride)[: y[rows].size])
-        self._descent, self._diagonal = equations.right_side.copy(), equations.diagonal.copy()
 
     def predict(self, weights: Floats, x: Floats) -> Steps[Floats]:
         y = np.empty((len(x), self.space.network.widths[-1]))
@@ -73,22 +77,3 @@ class Curvature:
             return np.ones(self.equations.size)
         factor = self.equations.inverse_factor[:, : self.equations.size]
         return np.asarray(1 - (decay + (ridge - least)) * np.einsum("ij,ij->j", factor, factor))
-
-    def leverages(self, x: Floats, decay: Decay) -> Steps[Floats]:
-        """For each row and output, how far the prediction moves when its own y moves by 1."""
-        yield from self.equations.invert(self._ridge(decay))
-        return (yield from self.variances(x, self.equations.inverse_factor))
-
-    def variances(self, x: Floats, factor: Floats) -> Steps[Floats]:
-        """Of the predictions at x, if the weights' covariance is VᵀV for this padded lower triangle V."""
-        space, equations = self.space, self.equations
-        space.weights[space.places] = self._weights
-        transposed = factor.T.ravel()
-        scratch, out = np.zeros_like(self._jacobian), np.empty((len(x), space.network.widths[-1]))
-        for rows in slices(len(x), self._row_cost):
-            kernels.leverages(
-                space.layers, space.weights, space.work, x[rows],
-                self._jacobian, equations.size, equations.stride, transposed, scratch, out[rows],
-            )  # fmt: skip
-            yield
-        return out

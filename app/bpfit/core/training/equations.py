@@ -4,12 +4,12 @@ Methods are generators that pause every few milliseconds, so that big problems c
 """
 
 from collections.abc import Callable, Generator, Iterator
-from functools import cached_property
+from functools import lru_cache
 from typing import TypeAlias, TypeVar, cast
 
 import numpy as np
 
-from bpfit.core.arrays import LANES, Floats, Mask, aligned_zeros, padded
+from bpfit.core.arrays import LANES, Floats, aligned_zeros, padded
 from bpfit.core.engine import levenberg_kernels as kernels
 
 Result = TypeVar("Result")
@@ -21,10 +21,11 @@ _LARGE, _PANEL = 700, 128
 """From this size on a matrix outgrows the cache, and BLAS does the bulk of the work, this many rows at a time."""
 
 
-def slices(count: int, cost: float) -> Iterator[slice]:
+@lru_cache(maxsize=256)
+def slices(count: int, cost: float) -> tuple[slice, ...]:
     """`count` items of `cost` multiplications each, in pieces that are worth a pause."""
     step = BLOCK * max(1, int(_WORK_PER_PAUSE / cost / BLOCK))
-    return (slice(start, min(start + step, count)) for start in range(0, count, step))
+    return tuple(slice(start, min(start + step, count)) for start in range(0, count, step))
 
 
 def completed(steps: Steps[Result], pulse: Callable[[], None] = lambda: None) -> Result:
@@ -47,16 +48,6 @@ class Equations:
         self.matrix, self.right_side = square[:size, :size], square[:size, size]
         """Only the matrix's upper triangle counts."""
         self.diagonal = self.padded[: size * stride : stride + 1]
-
-    def symmetric(self) -> Floats:
-        """A copy of the whole matrix, with the right side as a last column."""
-        both = self._square(self.padded)[: self.size, : self.size + 1].copy()
-        np.copyto(both[:, :-1], self.matrix.T, where=self._lower)
-        return both
-
-    @cached_property
-    def _lower(self) -> Mask:
-        return np.tri(self.size, dtype=bool)
 
     @property
     def largest(self) -> float:
@@ -122,11 +113,6 @@ class Equations:
     def inverse_factor(self) -> Floats:
         """The lower triangle V, padded with zeros, where VᵀV = (matrix + ridge·I)⁻¹."""
         return self._square(self._inverse)
-
-    def inverse(self) -> Floats:
-        """VᵀV."""
-        kernels.square(self._inverse, self.size, self.stride, square := np.empty_like(self._inverse))
-        return square.reshape(self.stride, self.stride)[: self.size, : self.size]
 
     @property
     def log_determinant(self) -> float:

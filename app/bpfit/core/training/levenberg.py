@@ -18,6 +18,7 @@ from bpfit.core.network import IDENTITY, Network
 from bpfit.core.options import PER_INPUT
 from bpfit.core.settings import Settings
 from bpfit.core.training.curvature import Curvature, Decay
+from bpfit.core.training.damping import Step, damped_step
 from bpfit.core.training.equations import Steps
 from bpfit.core.training.optimizer import Stepped
 from bpfit.core.training.problem import Part, Problem
@@ -35,12 +36,6 @@ _LEAST_CURVATURE = 1e-12
 def seconds(rows: int, weights: int, iterations: int) -> float:
     """Roughly what lm takes on one core. Effort is counted this way, so a busy machine makes the same choices."""
     return iterations * 1e-9 * (1.5e5 + rows * (40 + 1.2 * weights + weights**2 / 65) + weights**3 / 35)
-
-
-def next_damping(damping: float, fall: float, promised: float) -> float:
-    """Lower after a step that kept its promise, and higher after one that barely helped (Nielsen, 1999)."""
-    kept = min(fall / promised, 1)
-    return max(damping * max(0.1, 1 - (2 * kept - 1) ** 3), 1e-30)
 
 
 class _Progress(NamedTuple):
@@ -153,25 +148,24 @@ class Levenberg(Stepped):
         return None
 
     def _step(self) -> Steps[tuple[Floats, _Progress] | None]:
-        """Raise the damping until a step goes downhill. None if not even the shortest does."""
+        """None if not even the shortest goes downhill."""
         old = self._progress
         yield from self._measure()
         decays = (yield from self._estimate_decays()) if self._bayesian and self.epoch > 0 else old.decays
         before = old.misfit + self._penalty(self.weights, decays)
-        damping, growth = old.damping, 2.0
-        while True:
-            if solution := (yield from self._curvature.solve(self._each(decays), damping)):
-                step, promised = solution
-                weights = self.weights + step
-                new_misfit = yield from self._misfit(weights)
-                fall = before - new_misfit - self._penalty(weights, decays)
-                if fall > 0 and promised > 0:
-                    break
-            damping, growth = damping * growth, growth * 2
-            if not damping < 1e20 * self._curvature.equations.largest:
+
+        def attempt(damping: float) -> Steps[Step[tuple[Floats, float]] | None]:
+            if not (solution := (yield from self._curvature.solve(self._each(decays), damping))):
                 return None
+            weights = self.weights + solution[0]
+            new_misfit = yield from self._misfit(weights)
+            return Step((weights, new_misfit), before - new_misfit - self._penalty(weights, decays), solution[1])
+
+        if not (found := (yield from damped_step(attempt, old.damping, 1e20 * self._curvature.equations.largest))):
+            return None
+        ((weights, new_misfit), fall, _promised), damping = found
         steady = fall < _SETTLED * before and (np.abs(decays - old.decays) <= 0.1 * decays).all()
-        return weights, _Progress(new_misfit, next_damping(damping, fall, promised), (old.quiet + 1) * steady, decays)
+        return weights, _Progress(new_misfit, damping, (old.quiet + 1) * steady, decays)
 
     def _estimate_decays(self) -> Steps[Floats]:
         """The noise's variance over the weights' variance.

@@ -6,6 +6,7 @@ can be found exactly, and that gives the guarantee. Moving the hidden layers fir
 """
 
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +17,8 @@ from bpfit.core.backprop import Layer
 from bpfit.core.fit import Fit
 from bpfit.core.network import IDENTITY, Network
 from bpfit.core.slopes import along, by_weights, lowest_points, resolved
+from bpfit.core.training.damping import Step, damped_step
+from bpfit.core.training.equations import Steps, completed
 from bpfit.core.training.nearest import isotonic, shortest_step
 from bpfit.core.training.problem import Problem
 
@@ -25,9 +28,9 @@ _MOST_ROWS = 300
 _RIDGE, _ROUNDING = 1e-12, 1e-14
 _MOST_MOVED, _STEPS = 400, 12
 """Weights of a network whose hidden layers are moved too, and the most steps that this takes."""
-_FIRST_RIDGE, _LEAST_SLOPE = 1e-5, 1e-5
+_FIRST_RIDGE, _MOST_RIDGE, _LEAST_SLOPE = 1e-5, 10.0, 1e-5
 _SHARES = (1, 0.5, 0.25, 0.1)
-"""Of a step. The first that gains is taken."""
+"""Of a step. The first that gains is taken, and any but the whole counts as a promise that was not kept."""
 _TURNING = 5
 """What a turn costs while the hidden layers move, beside the distance."""
 _NEAR_ENOUGH = 1.2
@@ -124,17 +127,22 @@ def _by_all_layers(network: Network, weights: Floats, points: _Points, best: Flo
         curve = _curve(network, candidate, points.x)
         return points.distance(curve, target) + _TURNING * points.distance(curve, isotonic(curve, points.roots**2))
 
-    present = merit(weights)
+    def attempt(start: Floats, to_beat: float, ridge: float) -> Steps[Step[Floats] | None]:
+        step = _step(network, start, points, target, ridge)
+        yield
+        for share in _SHARES:
+            if (fall := to_beat - merit(start + share * step)) > 0:
+                return Step(start + share * step, fall, fall if share == 1 else 10 * fall)
+        return None
+
     for _ in range(_STEPS):
         if nearest <= _NEAR_ENOUGH * least + 1e-6:
             break
-        step = _step(network, weights, points, target, ridge)
         # A step may be worse than the last, as long as it beats the best rising curve: the next often mends it.
-        share = next((share for share in _SHARES if merit(weights + share * step) < max(present, nearest)), 0)
-        ridge *= 1 / 3 if share == 1 else 3 if share else 30
-        if not share:
-            continue
-        present = merit(weights := weights + share * step)
+        found = completed(damped_step(partial(attempt, weights, max(merit(weights), nearest)), ridge, _MOST_RIDGE))
+        if not found:
+            break
+        weights, ridge = found[0].result, found[1]
         rising = _by_the_output_layer(network, weights, points)
         if (distance := points.distance(_curve(network, rising, points.x), target)) < nearest:
             best, gain, nearest = rising, 1 - distance / nearest, distance
@@ -147,7 +155,7 @@ def _by_all_layers(network: Network, weights: Floats, points: _Points, best: Flo
 def held(fit: Fit, problem: Problem) -> Fit:
     network, points = (
         replace(fit.network, output_activation=IDENTITY),
-        _Points.of(problem, fit.x_scale.apply(fit.data.x_range)[:, 0]),
+        _Points.of(problem, fit.x_scale.apply(fit.x_range)[:, 0]),
     )
     signs = np.ones(network.size)
     network.matrices(signs)[-1][:] = 1 if fit.settings.monotonic == "increasing" else -1

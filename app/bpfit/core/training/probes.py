@@ -11,7 +11,7 @@ def _within_gaps(x: Floats, count: int) -> Floats:
     parts = np.ceil(count / 2 * (1 / len(gaps) + gaps / gaps.sum())).astype(int).clip(2)
     gap = np.repeat(np.arange(len(gaps)), parts)
     place = np.arange(len(gap)) - np.repeat(np.cumsum(parts) - parts, parts)
-    return np.append(x[gap] + gaps[gap] * place / parts[gap], x[-1])
+    return np.unique(np.append(x[gap] + gaps[gap] * place / parts[gap], x[-1]))
 
 
 def _among_rows(x: Floats, count: int, seed: int) -> Floats:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bpfit.core import given_weights
+from bpfit.core import given_weights, noise
 from bpfit.core.arrays import Floats, Indices
 from bpfit.core.caching import cached_while_alive
 from bpfit.core.data import Data
@@ -15,6 +15,7 @@ from bpfit.core.network import Network
 from bpfit.core.options import OptionError
 from bpfit.core.rows import Role, Rows
 from bpfit.core.scaling import Logs, Scale, logged
+from bpfit.core.set_points import SetPoints
 from bpfit.core.settings import GROW, Settings
 from bpfit.i18n import _
 
@@ -41,7 +42,7 @@ def remarks(data: Data, settings: Settings) -> list[str]:
     if data.tests_on_copies:
         notes.append(_("Most test rows are copies of training rows, so their scores say little about new points."))
     if settings.holdout and not len(data.rows(settings.holdout).held_out):
-        notes.append(_("Validation is off: there are too few rows to hold some out."))
+        notes.append(_("Validation is off: there are too few rows or set points to hold some out."))
     if settings.log_x and len(tested := data.rows(0).test):
         logs = settings.logged_inputs(data.x_names)
         if count := np.count_nonzero((data.inputs[tested] <= 0).any(axis=1, where=logs)):
@@ -57,6 +58,10 @@ def remarks(data: Data, settings: Settings) -> list[str]:
 def _check_logs(data: Data, settings: Settings) -> None:
     lowest_x = data.x_range[0][np.array(settings.logged_inputs(data.x_names))].min(initial=1)
     for name, axis, lowest in (("log_x", "x", lowest_x), ("log_y", "y", data.y_range[0].min())):
+        if getattr(settings, name) and lowest <= 0 and settings.outliers == "drop":
+            from bpfit.core.outliers.screening import screened  # it loads numba
+
+            return _check_logs(data.also_leaving_out(screened(data, settings)[1]), settings.changed(outliers="keep"))
         if getattr(settings, name) and lowest <= 0:
             problem = _("A log axis needs values above 0, but {axis} goes down to {lowest:g}")
             raise OptionError(name, problem.format(axis=axis, lowest=lowest))
@@ -86,6 +91,8 @@ def _check_methods(data: Data, settings: Settings) -> None:
             raise OptionError("loss", _("Without scaling, cross_entropy needs y from 0 to 1"))
     if settings.uses("monotonic") and len(data.x_names) > 1:
         raise OptionError("monotonic", _("A monotonic fit needs one input"))
+    if settings.uses("noise_follows") and not data.is_curve:
+        raise OptionError("noise_follows", _("Noise can follow y with one input and one output only"))
     if settings.uses("teacher") and (inputs := len(data.x_names)) > 1:
         places = len(np.unique(data.inputs[data.rows(settings.holdout).training], axis=0))
         if inputs > MOST_TEACHER_INPUTS or places > 2 * MOST_TEACHER_ROWS:
@@ -122,6 +129,10 @@ class Part(NamedTuple):
     weights: Floats | None = None
 
     @property
+    def each_weight(self) -> Floats:
+        return np.ones(len(self.x)) if self.weights is None else self.weights
+
+    @property
     def is_truth_table(self) -> bool:
         """Whether every column has two values, and no inputs come twice. Such rows are exact, and none lie between."""
         columns = (*self.y.T, *self.x.T)
@@ -140,6 +151,8 @@ class Problem:
     """The rows after these are held out."""
     x_scale: Scale
     y_scale: Scale
+    set_points: SetPoints
+    """Of the training rows."""
     row_weights: Floats | None = None
     """With a mean of 1 over the training rows; None if all rows count alike."""
     test: Part | None = None
@@ -165,20 +178,24 @@ class Problem:
         scaled = settings.scaling == "standard" and not is_one_row(data)
         # Far from a yes or a no, the cross-entropy is as steep as ever, so it needs no margin.
         room = *kinds.bounds(settings.output_activation), 0 if settings.loss == CROSS_ENTROPY else _MARGIN
-        return _prepare(data, rows, scaled, log_x, settings.log_y, room, settings.noise_ratio)
-
-
-def noise_along(x: Floats, ratio: float, measured: Floats | None = None) -> Floats:
-    """The size of the noise at each x, if it is 1 at the lowest and `ratio` at the highest of those measured."""
-    measured = x if measured is None else measured
-    return np.asarray(
-        1 + (ratio - 1) * (x.clip(measured.min(), measured.max()) - measured.min()) / (np.ptp(measured) or 1)
-    )
+        return _prepare(data, rows, scaled, log_x, settings.log_y, room, (settings.noise_ratio, settings.noise_follows))
 
 
 @cached_while_alive(most=4)
+def _set_points(data: Data, rows: Rows) -> SetPoints:
+    """In the data's own units, so that they are the same on any axes."""
+    return SetPoints(data.inputs, data.outputs, rows.training)
+
+
+@cached_while_alive(most=8)
 def _prepare(
-    data: Data, rows: Rows, scaled: bool, log_x: Logs, log_y: bool, room: tuple[float, float, float], noise_ratio: float
+    data: Data,
+    rows: Rows,
+    scaled: bool,
+    log_x: Logs,
+    log_y: bool,
+    room: tuple[float, float, float],
+    uneven: tuple[float, str],
 ) -> Problem:
     count = rows.count(Role.TRAINING)
     order = slice(None) if count == len(data) else np.concatenate([rows.training, rows.held_out])
@@ -188,12 +205,14 @@ def _prepare(
     x, y = x_scale.apply(x), y_scale.apply(y)
     test = Part(x_scale.apply(data.inputs[rows.test]), y_scale.apply(data.outputs[rows.test]))
 
+    noise_model = None if uneven[0] == 1 else noise.with_ratio(*uneven, x[:count, 0], y[:count, 0])
+
     def weights_of(chosen: Indices | slice, part: Part) -> Floats | None:
         weights = None if rows.weights is None else rows.weights[chosen]
         if log_y and weights is not None and data.sigma is not None:  # on a log axis, σ counts as a share of y
             weights = weights * 10 ** (2 * (part.y * y_scale.spread).mean(axis=1))
-        if noise_ratio != 1:
-            weights = (1 if weights is None else weights) / noise_along(part.x[:, 0], noise_ratio, x[:, 0]) ** 2
+        if noise_model:
+            weights = (1 if weights is None else weights) / noise_model.at(part.x) ** 2
         return weights
 
     weights, test_weights = weights_of(order, Part(x, y)), weights_of(rows.test, test)
@@ -201,4 +220,4 @@ def _prepare(
         # So that the losses compare. A test row of unknown σ is taken to be as noisy as the others are on average.
         usual, mean = 1 / np.mean(1 / weights[:count]), weights[:count].mean()
         weights, test = weights / mean, test._replace(weights=np.nan_to_num(test_weights, nan=usual) / mean)
-    return Problem(x, y, count, x_scale, y_scale, weights, test if len(test.x) else None)
+    return Problem(x, y, count, x_scale, y_scale, _set_points(data, rows), weights, test if len(test.x) else None)

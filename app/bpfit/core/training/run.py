@@ -10,17 +10,17 @@ from bpfit.core import prediction
 from bpfit.core.arrays import Floats
 from bpfit.core.data import Data
 from bpfit.core.fit import Ending, Fit
+from bpfit.core.outliers.screening import screened
 from bpfit.core.settings import GROW, Settings
-from bpfit.core.training import monotone, starts
+from bpfit.core.teachers.teacher import taught
+from bpfit.core.training import starts
 from bpfit.core.training.committee import Committee
 from bpfit.core.training.descent import Descent
 from bpfit.core.training.goal import Aimed
 from bpfit.core.training.growth.grower import Growth
 from bpfit.core.training.levenberg import Levenberg
 from bpfit.core.training.optimizer import Optimizer
-from bpfit.core.training.outliers.screening import screened
 from bpfit.core.training.problem import Problem, check
-from bpfit.core.training.teacher import taught
 
 
 class Checkpoints:
@@ -64,7 +64,7 @@ class Run:
         rows, self.outliers = screened(data, settings)
         self.problem = problem = Problem.of(data, settings, rows)
         if settings.uses("teacher"):
-            problem = replace(taught(problem), test=problem.test)
+            problem = taught(problem, settings.teacher_degree)
         self._losses = np.empty((settings.epochs + 1, 1 + len(problem.watched)))
         """A row per epoch: the mean loss on the scaled training rows, on the held-out ones, and on any test rows."""
         self.learning_rate: float | None = None
@@ -138,4 +138,8 @@ class Run:
             learning_rate=self.learning_rate,
             outliers=self.outliers,
         )
-        return monotone.held(fit, self.problem) if self.settings.uses("monotonic") else fit
+        if not self.settings.uses("monotonic"):
+            return fit
+        from bpfit.core.training import monotone  # SciPy's optimisers take a while to load
+
+        return monotone.held(fit, self.problem)

@@ -6,7 +6,7 @@ from bpfit.core.errors import InputError
 from bpfit.core.fit import Fit
 from bpfit.core.network import IDENTITY
 from bpfit.core.options import as_text
-from bpfit.core.scores import FORMULA, TEST, Measured, scores
+from bpfit.core.scores import FORMULA, HELD_OUT, TEST, Measured, scores
 from bpfit.files.code import probes
 from bpfit.files.code.forms.part import Phrase
 from bpfit.i18n import N_, _
@@ -32,7 +32,7 @@ def description(fit: Fit, measured: list[Measured]) -> list[str]:
     output = "" if last == IDENTITY else f" with a {last} output"
     lines = [f"A {fit.network}{activation} network{output}, fitted by BPFit.", ""]
     lines += [f"WARNING: {warning.english}" for warning in missed_tolerance(fit)]
-    for name, (low, high) in zip(data.x_names, data.x_range.T, strict=True):
+    for name, (low, high) in zip(data.x_names, fit.x_range.T, strict=True):
         lines.append(f"Input {name}: valid from {low:.15g} to {high:.15g}.")
     lines += [
         f"Output {score.output}: RMSE {score.rmse:.3g}, largest error {score.largest:.3g}, "
@@ -46,8 +46,13 @@ def description(fit: Fit, measured: list[Measured]) -> list[str]:
     if verdict and verdict.met:
         limit, error = map(verdict.tolerance.format, (verdict.tolerance.limit, verdict.largest))
         lines.append(f"The fit meets its tolerance of {limit}: its error is up to {error}, between the points too.")
-    if len(fit.outliers):
-        lines.append(f"Points left out as outliers: {len(fit.outliers)}.")
+    if fit.unseen_rmse:
+        pairs = zip(data.y_names, fit.unseen_rmse, strict=True)
+        lines += [f"Output {name}: estimated RMSE {rmse:.3g} on unseen points." for name, rmse in pairs]
+    elif not any(part.rows in (HELD_OUT, TEST) for part in measured):
+        lines.append("The error on unseen points is not known: none were set aside.")
+    left_out = f"Points left out: {len(fit.used.left_out)} of {len(data)}"
+    lines.append(f"{left_out} ({len(fit.outliers)} as outliers)." if len(fit.outliers) else f"{left_out}.")
     return list(map(one_line, lines))
 
 

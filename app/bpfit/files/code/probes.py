@@ -23,7 +23,7 @@ def logs(fit: Fit) -> list[bool]:
 def scattered(fit: Fit, count: int) -> Floats:
     """Rows of x all over the valid range: a grid for one input, or else points between rows of the data."""
     if len(fit.data.x_names) == 1:
-        return fit.data.across(count, fit.x_scale.log)
+        return fit.used.across(count, fit.x_scale.log)
     random = np.random.default_rng(0)
     first, second = fit.data.inputs[random.choice(fit.rows.training, size=(2, count))]
     return np.asarray(first + random.random((count, 1)) * (second - first))
@@ -58,7 +58,7 @@ def _with_bends(fit: Fit, x: Floats) -> Floats:
 
 
 def _along_a_curve(fit: Fit) -> Floats:
-    low, high = fit.data.x_range[:, 0]
+    low, high = fit.x_range[:, 0]
     count = int(min(_ALONG_A_CURVE, _WORK / fit.network.size / _HALVINGS))
     # Where y nears 0 at an end, a tolerance in percent shrinks by decades within one step of the grid.
     by_the_ends = (high - low) * np.geomspace(1e-9, 1e-3, 200)
@@ -71,7 +71,7 @@ def dense_axes(fit: Fit) -> list[Floats]:
     if fit.network.widths[0] == 1:
         return [_along_a_curve(fit)]
     count = int(min(_ALONG_AN_AXIS, np.sqrt(5 * _WORK / fit.network.size)))
-    ranges = zip(fit.data.x_range.T, logs(fit), strict=True)
+    ranges = zip(fit.x_range.T, logs(fit), strict=True)
     return [_spread(low, high, count * 2 // 3 if log else count, log) for (low, high), log in ranges]
 
 

@@ -31,8 +31,8 @@ def files(job: Job, name: str) -> dict[str, str]:
     fit = job.fit
     writer, inputs = Writer(repr, _call, "_"), fit.network.widths[0]
     constants = [
-        _array("X_MIN", fit.data.x_range[0]),
-        _array("X_MAX", fit.data.x_range[1]),
+        _array("X_MIN", fit.x_range[0]),
+        _array("X_MAX", fit.x_range[1]),
         _array("X_CENTRE", fit.x_scale.centre),
         _array("X_SPREAD", fit.x_scale.divisor),
         _array("Y_CENTRE", fit.y_scale.centre),

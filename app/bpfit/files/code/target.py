@@ -94,10 +94,10 @@ def in_real_numbers(fit: Fit, allowance: Allowance, pulse: Pulse) -> Target:
     inputs, *_hidden, outputs = fit.network.widths
     axes = probes.dense_axes(fit) if inputs <= 2 else []
     if inputs == 1:
-        axes = [np.union1d(axes[0], probes.every_float(*fit.data.x_range[:, 0]))]
+        axes = [np.union1d(axes[0], probes.every_float(*fit.x_range[:, 0]))]
     x = combinations(axes) if axes else probes.scattered(fit, _SCATTERED)
     y = predict_in_slices(fit, x, pulse)
-    return Target(fit, allowance, axes, x, y, np.ones(inputs), np.ones(outputs), fit.data.x_range, False, pulse)
+    return Target(fit, allowance, axes, x, y, np.ones(inputs), np.ones(outputs), fit.x_range, False, pulse)
 
 
 def _power_of_ten(at_most: float) -> float:
@@ -165,8 +165,8 @@ def _x_steps(real: Target, allowance: Allowance, given: tuple[float, ...]) -> Fl
 
 
 def _whole_range(fit: Fit, steps: Floats) -> Floats:
-    low, high = np.round(fit.data.x_range / steps, 6)
-    ends = _whole_ends(fit.data.x_range, steps)
+    low, high = np.round(fit.x_range / steps, 6)
+    ends = _whole_ends(fit.x_range, steps)
     for name, (first, last), step, varies in zip(fit.data.x_names, ends.T, steps, high > low, strict=True):
         if max(-first, last) > LARGEST_WHOLE:
             raise Unsuitable(_("In steps of {step:g}, {name} does not fit in 32 bits").format(name=name, step=step))

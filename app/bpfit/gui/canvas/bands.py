@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING
 from PySide6.QtGui import QColor
 
 from bpfit.core.arrays import Floats
-from bpfit.core.intervals.kinds import CONFIDENCE, LEVEL, PREDICTION
+from bpfit.core.uncertainty.kinds import CONFIDENCE, LEVEL, PREDICTION
 from bpfit.gui.plot.looks import Look, Palette, Series
 from bpfit.i18n import N_, _
 
 if TYPE_CHECKING:
-    from bpfit.core.intervals.band import Band
+    from bpfit.core.uncertainty.band import Band
 
 _KINDS = {PREDICTION: (N_("New reading, {level:.0%}"), 0.24), CONFIDENCE: (N_("True curve, {level:.0%}"), 0.22)}
 """Each with its name and its opacity. The second lies on the first."""

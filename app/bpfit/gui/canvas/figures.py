@@ -22,7 +22,7 @@ from bpfit.i18n import _
 from bpfit.state.pins import Pin
 
 if TYPE_CHECKING:
-    from bpfit.core.intervals.band import Band
+    from bpfit.core.uncertainty.band import Band
 
 _MOST_OUTPUTS = 8
 

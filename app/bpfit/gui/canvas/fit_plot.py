@@ -22,7 +22,7 @@ from bpfit.i18n import _
 from bpfit.state.pins import Pin
 
 if TYPE_CHECKING:
-    from bpfit.core.intervals.band import Band
+    from bpfit.core.uncertainty.band import Band
 
 _SPARSE = 100
 """Points of a formula."""
@@ -274,7 +274,7 @@ class FitPlot(Plot):
     def _curve(self, fit: Fit, look: Look, x_range: Floats | None = None) -> Series:
         """Across the fit's own data, or that range."""
         columns = self.projection.every_column()
-        low, high = fit.data.x_range[:, 0] if x_range is None else x_range
+        low, high = fit.x_range[:, 0] if x_range is None else x_range
         if high < columns[0] or low > columns[-1]:
             return Series(columns[:0], columns[:0], look)
         x = with_steps(fit, np.unique(np.clip(columns, low, high)))

@@ -12,6 +12,7 @@ from bpfit.core.arrays import Floats, Indices
 from bpfit.core.data import Data
 from bpfit.core.explain.readings import with_half_width
 from bpfit.core.fit import Fit
+from bpfit.core.outliers.signs import marked_inputs
 from bpfit.core.rows import Role, Rows
 from bpfit.core.scores import FORMULA, Measured, Score, row_cost
 from bpfit.core.settings import Settings
@@ -23,7 +24,7 @@ from bpfit.i18n import _
 from bpfit.state.pins import Pin
 
 if TYPE_CHECKING:
-    from bpfit.core.intervals.band import Band
+    from bpfit.core.uncertainty.band import Band
 
 _MOST_ROWS = 2000
 """More would hide the prediction that they lie on."""
@@ -36,12 +37,13 @@ _EMPTY = Span(-5, 5)
 
 
 def input_spans(data: Data, settings: Settings) -> tuple[Span, ...]:
-    """A span for each input that holds all the rows."""
+    """A span for each input that holds all the rows, but for those with a mark such as −999."""
     if not len(data):
         return (_EMPTY,) * len(data.x_names)
     logs = np.broadcast_to(settings.logged_inputs(data.x_names), len(data.x_names))
     reach = ~logs * float(len(data) == 1)  # a single row is not scaled, so the network changes over about 1
-    ends = zip(data.inputs.min(axis=0) - reach, data.inputs.max(axis=0) + reach, logs, strict=True)
+    x = data.inputs[~marked_inputs(data.inputs)]
+    ends = zip(x.min(axis=0) - reach, x.max(axis=0) + reach, logs, strict=True)
     margin = 0.04 if len(data) > _FEW_ROWS else 0.15
     return tuple(Span.around(low, high, bool(log and low > 0), margin) for low, high, log in ends)
 
@@ -95,7 +97,9 @@ class Subject:
 
     @property
     def has_boundary(self) -> bool:
-        return self.data.yes_or_no[self.output] and not self.errors
+        return (self.fit.used if self.fit and self.fit.data is self.data else self.data).yes_or_no[
+            self.output
+        ] and not self.errors
 
     @property
     def _log_y(self) -> bool:
@@ -204,7 +208,8 @@ class Subject:
         """Without a margin, in which the prediction would be a guess."""
         if len(self.data) < 2:
             return self.spans
-        x = np.vstack([self.data.x_range, self.data.inputs[self.shown]])
+        x = np.vstack([(self.fit or self.data).x_range, self.data.inputs[self.shown]])
+        x = x.clip([span.low for span in self.spans], [span.high for span in self.spans])
         ends = zip(x.min(axis=0), x.max(axis=0), self.spans, strict=True)
         return tuple(Span.around(low, high, span.log and low > 0, 0) for low, high, span in ends)
 

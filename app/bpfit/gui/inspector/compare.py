@@ -36,6 +36,7 @@ _SUGGESTIONS = {
     "init": "spread 0..1 -0.1..0.1 -1..1 -5..5",
     "holdout": "0.1 0.3 0.5",
     "noise_ratio": "0.3 1 3 10",
+    "teacher_degree": "0 2 3",
     "committee": "1 2 5",
 }
 

@@ -125,7 +125,7 @@ class Drawing:
                 painter.drawLine(inner.topLeft(), inner.bottomRight())
                 painter.drawLine(inner.bottomLeft(), inner.topRight())
             elif is_mapped(self.fit.data):  # in the colours of the large map
-                palette = colours.CLASSES if all(self.fit.data.yes_or_no) else colours.ORDERED
+                palette = colours.CLASSES if all(self.fit.used.yes_or_no) else colours.ORDERED
                 shares = heights[:, neuron].reshape(math.isqrt(len(heights)), -1)
                 painter.drawImage(box.adjusted(2, 2, -2, -2), palette.image(shares[::-1]))
             else:

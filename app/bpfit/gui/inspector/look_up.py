@@ -124,8 +124,8 @@ class LookUpPage(Page):
             self._awaiting_focus.setFocus()
             self._awaiting_focus = None
         fit, data, origin = frame.fit, frame.fit.data, self.experiment.setup.origin
-        middle = fit.x_scale.undo(fit.x_scale.apply(data.x_range).mean(axis=0, keepdims=True))
-        self.forwards.offer(data.x_names, _round(data.x_range, middle[0]), origin)
+        middle = fit.x_scale.undo(fit.x_scale.apply(fit.x_range).mean(axis=0, keepdims=True))
+        self.forwards.offer(data.x_names, _round(fit.x_range, middle[0]), origin)
         places = [self.forwards.settle(lambda x: (x, read_forwards(fit, frame.band, x)))]
         for widget in (self.backwards, self.solve_table):
             widget.setVisible(data.is_curve)

@@ -21,7 +21,7 @@ _GROUPS = {
     N_("Output and error"): ("output_activation", "loss", "goal"),
     N_("Updates"): ("batch_size", "momentum", "schedule", "weight_decay"),
     N_("Start"): ("init", "start", "seed"),
-    N_("The data"): ("holdout", "scaling", "log_x", "log_y", "outliers", "noise_ratio"),
+    N_("The data"): ("holdout", "scaling", "log_x", "log_y", "outliers", "noise_ratio", "noise_follows"),
 }
 """Of the settings under More. The rest come last."""
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 from PySide6.QtCore import QObject, Signal
 
 from bpfit.core.best_fit.choice import Choice
+from bpfit.core.branches import on_branch
 from bpfit.core.data import Data
 from bpfit.core.errors import InputError
 from bpfit.core.options import OptionError
@@ -94,6 +95,11 @@ class Fitter(QObject):
             self.start(self._tolerance)
         else:
             self.experiment.change(outliers="keep")
+
+    def fit_branch(self, name: str) -> None:
+        """Leave out the other branch, and choose afresh."""
+        self.experiment.mark(on_branch(self.experiment.data, name))
+        self.start(self._tolerance)
 
     def start(self, tolerance: str = "") -> None:
         """Raises InputError for a bad tolerance."""

@@ -1,8 +1,11 @@
 """The banner at the top of the canvas: what went wrong, and what mends it."""
 
+from functools import partial
+
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame
 
+from bpfit.core.branches import FALLING, RISING, differing_branches
 from bpfit.core.explain.diagnosis import Advice
 from bpfit.core.explain.outliers import name_outliers
 from bpfit.gui.threads.fitting import Fitter
@@ -24,7 +27,15 @@ class Banner(QFrame):
         self.setCursor(Qt.CursorShape.ArrowCursor)
         self.text, self.button = label(wrap=True), button("", self.remedy, role="primary")
         self.keep = button("", fitter.keep_outliers)
-        parts = self.text, self.keep, self.button, close_button(self._dismiss)
+        self.branches = {
+            RISING: button(
+                _("Fit the way up"), partial(fitter.fit_branch, RISING), _("Leave out the points at which x falls")
+            ),
+            FALLING: button(
+                _("Fit the way down"), partial(fitter.fit_branch, FALLING), _("Leave out the points at which x rises")
+            ),
+        }
+        parts = self.text, *self.branches.values(), self.keep, self.button, close_button(self._dismiss)
         self.setLayout(row(*parts, spacing=12, margins=(12, 5), grow=self.text))
         experiment.playback.shown.connect(self._refresh)
         fitter.changed.connect(self._refresh)
@@ -72,11 +83,17 @@ class Banner(QFrame):
         texts = [advice.text] if advice else []
         if frame and choice:
             texts += choice.caveats() if choice.met else [choice.describe()]
+        found = differing_branches(choice.fit.data) if frame and choice else None
+        fitted = found.fitted(self._experiment.data) if found else []
+        if len(fitted) == 1:
+            texts.append(_("Only the way up is fitted.") if fitted == [RISING] else _("Only the way down is fitted."))
         if outliers := frame and name_outliers(frame.fit, most=3):
             texts.append(outliers)
         if text := " ".join(texts):
             self.text.setText(text)
             self._offer_to_keep(len(frame.fit.outliers) if frame else 0)
+            for name, offer in self.branches.items():
+                offer.setVisible(bool(fitted) and fitted != [name])
             self.button.setVisible(bool(advice and advice.remedy))
         elif self._experiment.playback.current and not self._experiment.playing:
             self._dismissed = ""

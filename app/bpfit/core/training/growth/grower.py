@@ -9,16 +9,14 @@ from bpfit.core.arrays import Floats
 from bpfit.core.fit import Ending
 from bpfit.core.network import Network
 from bpfit.core.training.equations import Equations, Steps
-from bpfit.core.training.growth.neurons import Neurons
+from bpfit.core.training.growth.neurons import Neurons, SteepnessLimit
 from bpfit.core.training.growth.polish import Polisher, Stage
 from bpfit.core.training.growth.proposals import Proposer
 from bpfit.core.training.levenberg import mean_loss
-from bpfit.core.training.means import Means, means
+from bpfit.core.training.means import Means, means_of
 from bpfit.core.training.optimizer import Stepped
 from bpfit.core.training.problem import Problem
 
-MOST_ROWS = 2100
-"""More rows than this are merged while the network grows. A last round polishes it on all of them."""
 _STEPS_PER_ROUND, _LAST_STEPS = 30, 12
 _GROWTH = 0.25
 """A round adds no more than this share of the neurons, unless that is less than one proposal."""
@@ -29,14 +27,14 @@ _WORTHY = 0.15
 class Grower:
     def __init__(self, rows: Means, activation: str) -> None:
         self.rows, self.activation = rows, activation
-        self._proposer = Proposer(rows)
+        self._proposer, self._limit = Proposer(rows), SteepnessLimit(rows.x[:, 0], activation)
         self._price = 2 * math.log(len(rows))
         """About the χ² that a neuron must gain to raise the evidence."""
         self.spent = 0.0
         """Seconds, by a count of arithmetic."""
 
     def _polished(self, neurons: Neurons) -> Steps[Stage]:
-        polisher = Polisher(neurons, self.rows)
+        polisher = Polisher(neurons, self.rows, self._limit)
         stage = yield from polisher.polish(neurons, _STEPS_PER_ROUND)
         self.spent += polisher.spent
         return stage
@@ -44,8 +42,9 @@ class Grower:
     def _unexplained(self, neurons: Neurons, proposals: list[Floats], noise: float) -> Steps[tuple[Floats, Floats]]:
         """The proposals' products with each other and with the errors, without what present neurons could do."""
         joined = neurons.joined_by(np.hstack(proposals))
-        polisher = Polisher(joined, self.rows)
-        matrix, descent = yield from polisher.measure(joined, noise)
+        polisher = Polisher(joined, self.rows, self._limit)
+        whole = yield from polisher.measure(joined, noise)
+        matrix, descent = whole.matrix, whole.right_side
         self.spent += 2 * polisher.spent
         places = np.arange(len(joined.numbers) - 1).reshape(3, -1)
         old, new = np.append(places[:, : neurons.count], -1), places[2, neurons.count :]
@@ -60,7 +59,7 @@ class Grower:
 
     def _choose(self, neurons: Neurons, errors: Floats, noise: float, room: int) -> Steps[Floats | None]:
         most = min(room, max(1, int(_GROWTH * neurons.count)))
-        proposals = self._proposer.propose(self.activation, errors, 4 + most)
+        proposals = [self._limit.hold(each) for each in self._proposer.propose(self.activation, errors, 4 + most)]
         if not (proposals := [each for each in proposals if each.shape[1] <= room]):
             return None
         products, pulls = yield from self._unexplained(neurons, proposals, noise)
@@ -121,12 +120,15 @@ UNLIMITED = 10**6
 
 
 class Growth(Stepped):
-    """The optimiser behind init=grow. One round is one epoch, and neurons that are not yet placed have no weights."""
+    """The optimiser behind init=grow. One round is one epoch, and neurons that are not yet placed have no weights.
+
+    A relu output takes no part in growing: it only cuts the curve off at 0.
+    """
 
     def __init__(self, network: Network, problem: Problem, losses: Floats) -> None:
         self._network, self._problem, self._losses = network, problem, losses
         self._width = network.widths[1]
-        self._grower = Grower(means(problem.training, MOST_ROWS), network.activations[0])
+        self._grower = Grower(means_of(problem), network.activations[0])
         self._stages: list[Stage | None] = [None]
         """One for each epoch so far, the first without neurons. They are small, so all are kept."""
         self._last: int | None = None
@@ -155,8 +157,9 @@ class Growth(Stepped):
             following = (yield from grower.grown(stage, room)) if room else None
         if following or not stage:
             return following, False
-        rows = means(self._problem.training) if self._problem.training_rows > MOST_ROWS else grower.rows
-        return (yield from Polisher(stage.neurons, rows).polish(stage.neurons, _LAST_STEPS)), True
+        rows = Means.of(self._problem.training, self._problem.set_points.numbers)  # without the bins of a long curve
+        limit = SteepnessLimit(rows.x[:, 0], grower.activation)
+        return (yield from Polisher(stage.neurons, rows, limit).polish(stage.neurons, _LAST_STEPS)), True
 
     def iterate(self) -> Steps[Ending | None]:
         if self.epoch == self._last:

@@ -11,10 +11,16 @@ from functools import cached_property
 import numpy as np
 
 from bpfit.core.arrays import Floats, Indices, Mask
+from bpfit.core.engine import growth_kernels as kernels
 from bpfit.core.network import Network
 
 HEIGHT = 2.5
 """How high a neuron is expected to be, in y's standard deviations."""
+_STEEPNESS = 2.0
+"""The standard deviation of the log steepness. Bends a hundred times sharper than usual are no rarity."""
+_CHANGE_PER_GAP = {"sigmoid": 10.0, "gaussian": 2.0, "sin": 2 * math.pi / 2.5}
+"""The most by which a neuron's sum may change across a gap. A sigmoid can just step between two set points, a Gaussian
+still reaches the neighbours of one, and a sine has two and a half of them in a period."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,11 +56,8 @@ class Neurons:
 
     @cached_property
     def weights(self) -> Floats:
-        if self.are_waves:
-            return self.numbers
-        log_steepness, centre, height = self.table
-        steepness = np.exp(log_steepness)
-        return np.concatenate([steepness, steepness * centre, height, self.numbers[-1:]])
+        kernels.to_weights(self.numbers, self.are_waves, weights := np.empty_like(self.numbers))
+        return weights
 
     def with_table(self, table: Floats) -> "Neurons":
         return Neurons(self.activation, np.append(table, self.numbers[-1]))
@@ -66,40 +69,32 @@ class Neurons:
     def only(self, kept: Indices | Mask) -> "Neurons":
         return self.with_table(self.table[:, kept])
 
-    def convert(self, rows: Floats) -> None:
-        """Turn derivatives by the weights, a row for each, into derivatives by these numbers (the chain rule)."""
-        if self.are_waves:
-            return
-        count, weights = self.count, self.weights[:, None]
-        by_weight, by_threshold = rows[:count], rows[count : 2 * count]
-        by_weight *= weights[:count]
-        by_weight += weights[count : 2 * count] * by_threshold
-        by_threshold *= weights[:count]
+
+class SteepnessLimit:
+    """No neuron may turn faster than the gaps around it can show."""
+
+    def __init__(self, x: Floats, activation: str) -> None:
+        gaps, change = np.diff(x), _CHANGE_PER_GAP[activation]
+        self._are_waves, self._middles = activation == "sin", x[:-1] + gaps / 2
+        self._limits = change / gaps.mean(keepdims=True) if self._are_waves else np.log(change / gaps)
+
+    def hold(self, table: Floats) -> Floats:
+        """The first two rows of a `Neurons.table`, in place."""
+        kernels.limit(table[0], table[1], self._are_waves, self._middles, self._limits)
+        return table
 
 
-class Prior:
-    """What neurons are expected to be like before any y is seen: a normal distribution for each number."""
+def prior_of(neurons: Neurons, x: Floats, y_spread: float) -> Floats:
+    """What neurons are expected to be like before any y is seen: a normal distribution for each number.
 
-    _STEEPNESS = 2.0
-    """The standard deviation of the log steepness. Bends a hundred times sharper than usual are no rarity."""
-
-    def __init__(self, neurons: Neurons, x: Floats, y_spread: float) -> None:
-        span, count = float(x[-1] - x[0]), neurons.count
-        if neurons.are_waves:
-            usual, deviations = [0.0, 0.0], [len(x) / span, math.sqrt(2 * math.pi)]
-        else:
-            usual, deviations = [math.log(12 / span), 0.0], [self._STEEPNESS, span / 2]
-        self.mean = np.repeat([*usual, 0.0, 0.0], [count, count, count, 1])
-        height = HEIGHT * y_spread
-        self.precision = np.repeat([*deviations, height, height], [count, count, count, 1]) ** -2.0
-        self._pull = self.precision.copy()
-        # Every centre or phase is as likely as any other, so those are not pulled anywhere.
-        self._pull[count : 2 * count] = 0
-
-    def penalty(self, numbers: Floats) -> float:
-        """−2·log of the density, apart from a constant."""
-        return float(self._pull @ np.square(numbers - self.mean))
-
-    def slope(self, numbers: Floats) -> Floats:
-        """Half the penalty's."""
-        return np.asarray(self._pull * (numbers - self.mean))
+    The rows have the means, the precisions, and the pull towards the means.
+    """
+    span, height = float(x[-1] - x[0]), HEIGHT * y_spread
+    if neurons.are_waves:
+        usual, deviations = 0.0, [len(x) / span, math.sqrt(2 * math.pi)]
+    else:
+        usual, deviations = math.log(12 / span), [_STEEPNESS, span / 2]
+    first, second, third = (each**-2.0 for each in (*deviations, height))
+    # Every centre or phase is as likely as any other, so those are not pulled anywhere.
+    table = np.array([[usual, 0, 0, 0], [first, second, third, third], [first, 0, third, third]])
+    return np.repeat(table, [neurons.count] * 3 + [1], axis=1)

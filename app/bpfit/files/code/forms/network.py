@@ -78,7 +78,7 @@ class Network:
         fit = self.fit
         trees = (kinds.activation(layer.activation) for layer in fit.layers)
         literals = [part for tree in trees for part in walk(tree) if isinstance(part, float)]
-        numbers = np.concatenate([fit.weights, fit.x_scale.spread, fit.data.x_range.ravel(), literals])
+        numbers = np.concatenate([fit.weights, fit.x_scale.spread, fit.x_range.ravel(), literals])
         return bool(np.isfinite(numbers.astype(np.float32)).all())
 
     @np.errstate(all="ignore")
@@ -139,7 +139,7 @@ class Network:
         """Of input i."""
         if self.fit.data.is_curve:
             return source.limit(end, 0, 1)
-        return self._element(source, f"x_{end}", self.fit.data.x_range[int(end == "max")], "[i]")
+        return self._element(source, f"x_{end}", self.fit.x_range[int(end == "max")], "[i]")
 
     def _forward(self, source: Source) -> list[str]:
         fit, real, widths = self.fit, self.precision, self.fit.network.widths

@@ -15,11 +15,11 @@ _FINEST = 1e-15
 """Directions that the rows pin down less than this, beside the firmest, are lost in rounding."""
 
 
-def _decay(firmness: Floats, misfit: float, rows: int, size: float) -> float:
+def _decay(eigenvalues: Floats, misfit: float, rows: int, size: float) -> float:
     """The noise's variance over the weights' variance, each judged by what the rows determine."""
-    decay = least = _FINEST * float(firmness[-1])
+    decay = least = _FINEST * float(eigenvalues[-1])
     for _ in range(8):
-        determined = float(np.sum(firmness / (firmness + decay)))
+        determined = float(np.sum(eigenvalues / (eigenvalues + decay)))
         decay = max(misfit / max(rows - determined, 1) * determined / size, least)
     return decay
 
@@ -31,13 +31,13 @@ class Tangent:
         self._layers, self._output, roots = layers, output, np.sqrt(weights)
         predicted, slopes = by_weights(layers, x, output)
         errors, slopes = (y - predicted) * roots, slopes * roots[:, None]
-        firmness, directions = np.linalg.eigh(slopes.T @ slopes)
-        firmness, own = firmness.clip(0), flattened(layers)
+        eigenvalues, directions = np.linalg.eigh(slopes.T @ slopes)
+        eigenvalues, own = eigenvalues.clip(0), flattened(layers)
         is_linear = len(layers) == 1
         size = max(float(own @ own), 1e-30)
-        decay = _FINEST * firmness[-1] if is_linear else _decay(firmness, float(errors @ errors), len(x), size)
-        self._axes = directions / np.sqrt(firmness + decay)
-        self._prior = decay / (firmness + decay)
+        decay = _FINEST * eigenvalues[-1] if is_linear else _decay(eigenvalues, float(errors @ errors), len(x), size)
+        self._axes = directions / np.sqrt(eigenvalues + decay)
+        self._prior = decay / (eigenvalues + decay)
         self._rows = slopes @ self._axes
         self.leverages = np.einsum("ij,ij->i", self._rows, self._rows)
         """How far the prediction at each row moves when its own y moves by 1."""

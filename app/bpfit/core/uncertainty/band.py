@@ -4,16 +4,16 @@ from collections.abc import Callable
 
 import numpy as np
 
-from bpfit.core import prediction
-from bpfit.core.arrays import Floats
+from bpfit.core import noise, prediction
+from bpfit.core.arrays import Floats, Indices
 from bpfit.core.errors import InputError
 from bpfit.core.fit import Ending, Fit
-from bpfit.core.intervals import noise, student
-from bpfit.core.intervals.accounts import Account, FromErrors, FromTeacher, Variances
-from bpfit.core.intervals.kinds import CONFIDENCE, LEVEL, PREDICTION
-from bpfit.core.intervals.unseen import hidden_bend, neighbours
+from bpfit.core.teachers.teacher import teacher_of
+from bpfit.core.training.means import means_of
 from bpfit.core.training.problem import Part, Problem
-from bpfit.core.training.teacher import teacher_of
+from bpfit.core.uncertainty.gaps import hidden_bend, neighbours
+from bpfit.core.uncertainty.kinds import CONFIDENCE, LEVEL, PREDICTION
+from bpfit.core.uncertainty.variances import FromErrors, FromTeacher, VarianceModel, Variances, t_quantile
 from bpfit.i18n import _
 
 MOST_WEIGHTS = 2000
@@ -52,7 +52,7 @@ def _check(fit: Fit) -> None:
         raise NoBandError(_("training diverged"))
     if len(fit.rows.training) < _FEWEST_ROWS:
         raise NoBandError(_("it takes {count} points at least").format(count=_FEWEST_ROWS))
-    if any(fit.data.yes_or_no) and np.ptp(fit.data.y_range, axis=0).any():
+    if any(fit.used.yes_or_no) and np.ptp(fit.y_range, axis=0).any():
         raise NoBandError(_("y is only ever 0 or 1, so its errors are no noise about a curve"))
     if fit.settings.loss != "squared":
         raise NoBandError(_("its theory holds for the squared loss only"))
@@ -60,87 +60,102 @@ def _check(fit: Fit) -> None:
         raise NoBandError(_("the network has over {limit:,} weights").format(limit=MOST_WEIGHTS))
 
 
-def _sample(rows: Part, most: int) -> Part:
+def _sample(rows: Part, most: int) -> Indices | slice:
     if len(rows.x) <= most:
-        return rows
+        return slice(None)
     ends = np.concatenate([rows.x.argmin(axis=0), rows.x.argmax(axis=0)])
-    return rows.take(np.union1d(np.arange(most) * len(rows.x) // most, ends))
+    return np.union1d(np.arange(most) * len(rows.x) // most, ends)
 
 
 class _Output:
-    """One output's account, with what all accounts share."""
+    """One output's variances, with what is added to those of any model."""
 
-    def __init__(self, fit: Fit, problem: Problem, output: int, pulse: Callable[[], None]) -> None:
+    def __init__(self, fit: Fit, problem: Problem, output: int, check_cancelled: Callable[[], None]) -> None:
         most = max(_MOST_NUMBERS // _size(fit), 2 * _size(fit))
-        rows, held = _sample(problem.training, most), _sample(problem.held_out, most)
+        chosen = _sample(problem.training, most)
+        rows, held = problem.training.take(chosen), problem.held_out.take(_sample(problem.held_out, most))
+        set_points = problem.set_points.binned[chosen]
         predicted = prediction.outputs(fit.network, fit.weights, rows.x)[:, output]
         if not np.abs(predicted).max() < 1e50:
             raise NoBandError(_("training diverged"))
-        self._account: Account
+        self._model: VarianceModel
         if fit.settings.uses("teacher"):
-            self._account = FromTeacher(teacher_of(problem), rows, predicted, output)
+            self._model = FromTeacher(teacher_of(problem), rows, set_points, predicted, output)
         else:
-            self._account = FromErrors(fit, rows, output, pulse)
-        if self._account.freedom < 1 - 1e-6:
+            self._model = FromErrors(fit, rows, np.unique(set_points, return_inverse=True)[1], output, check_cancelled)
+        if self._model.freedom < 1 - 1e-6:
             raise NoBandError(_("the network has too many weights for these rows to show their noise"))
-        if self._account.missed > _POOR * rows.y[:, output].std() > 0:
+        if self._model.missed > _POOR * rows.y[:, output].std() > 0:
             raise NoBandError(_("the fit misses part of the pattern in the data"))
-        self._stated = noise.Profile.level()
+        self._stated = noise.NoiseModel.level()
         if rows.weights is not None:
             self._stated = noise.stated(noise.guides_at(rows.x, predicted), 1 / rows.weights)
-        self._places = np.unique(rows.x) if rows.x.shape[1] == 1 and fit.settings.hidden else None
+        self._places = means_of(problem).x[:, 0] if rows.x.shape[1] == 1 and fit.settings.hidden else None
         self._widening = 1.0
         if len(held.x) >= _FEWEST_HELD_OUT and fit.settings.hidden:
             self._widen_for(held.x, held.y[:, output], prediction.outputs(fit.network, fit.weights, held.x)[:, output])
 
     def _widen_for(self, x: Floats, y: Floats, predicted: Floats) -> None:
         """Held-out rows have the last word, if they miss by more than chance allows."""
-        excess = float(np.mean((y - predicted) ** 2 / np.maximum(sum(self._variances(x, predicted)), 1e-300)))
+        excess = float(np.mean((y - predicted) ** 2 / np.maximum(sum(self.variances(x, predicted)), 1e-300)))
         if excess > 1 + 3 * np.sqrt(2 / len(x)):
             self._widening = excess
 
-    def _variances(self, x: Floats, predicted: Floats) -> Variances:
-        curve, of_weight_1 = self._account.at(x, predicted)
+    def variances(self, x: Floats, predicted: Floats) -> Variances:
+        curve, of_weight_1 = self._model.at(x, predicted)
         reading = of_weight_1 * self._stated.at(noise.guides_at(x, predicted)) ** 2
         if self._places is not None:
             curve = curve + reading * hidden_bend(self._places, x[:, 0]) ** 2
         return Variances(self._widening * curve, self._widening * reading)
 
-    def reaches(self, x: Floats, predicted: Floats, level: float) -> dict[str, Floats]:
-        curve, reading = self._variances(x, predicted)
-        reach = tails = student.reach(level, max(self._account.freedom, 1))
-        if len(misses := self._account.misses) * (1 - level) >= _FEWEST_IN_THE_TAILS:
+    def half_widths(self, x: Floats, predicted: Floats, level: float) -> dict[str, Floats]:
+        curve, reading = self.variances(x, predicted)
+        reach = tails = t_quantile(level, max(self._model.freedom, 1))
+        if len(misses := self._model.misses) * (1 - level) >= _FEWEST_IN_THE_TAILS:
             tails = float(np.quantile(np.abs(misses), level, method="weibull"))
         return {CONFIDENCE: reach * np.sqrt(curve), PREDICTION: np.sqrt(reach**2 * curve + tails**2 * reading)}
+
+
+def problem_of(fit: Fit) -> Problem:
+    return Problem.of(fit.data, fit.settings, fit.rows)
 
 
 class Band:
     """It depends on the fit alone, so a saved fit has the same. Raises NoBandError where none would be sound."""
 
     @np.errstate(all="ignore")
-    def __init__(self, fit: Fit, pulse: Callable[[], None] = lambda: None) -> None:
+    def __init__(self, fit: Fit, check_cancelled: Callable[[], None] = lambda: None) -> None:
         _check(fit)
-        self.fit, problem = fit, Problem.of(fit.data, fit.settings, fit.rows)
-        self._outputs = [_Output(fit, problem, output, pulse) for output in range(len(fit.data.y_names))]
-        self._places = np.unique(problem.training.x) if fit.settings.uses("monotonic") and fit.settings.hidden else None
+        self.fit, problem = fit, problem_of(fit)
+        self._outputs = [_Output(fit, problem, output, check_cancelled) for output in range(len(fit.data.y_names))]
+        self._places = means_of(problem).x[:, 0] if fit.settings.uses("monotonic") and fit.settings.hidden else None
 
     @np.errstate(all="ignore")
     def both(self, x: Floats, level: float = LEVEL) -> dict[str, tuple[Floats, Floats]]:
         """The low and high limits of each kind, in the data's units. x has rows, and the limits a column per output."""
         x, undo = self.fit.x_scale.apply(x), self.fit.y_scale.undo
         limits = self._scaled(x, level) if self._places is None else self._held_between_rows(self._places, x, level)
-        return {kind: (undo(low), undo(high)) for kind, (low, high) in limits.items()}
+        floor = 0 if self.fit.settings.output_activation == "relu" else -np.inf
+        return {kind: (undo(np.maximum(low, floor)), undo(high)) for kind, (low, high) in limits.items()}
+
+    @np.errstate(all="ignore")
+    def std_errors(self, x: Floats) -> Variances:
+        """The standard deviations of the true curve and of the noise, in the data's units, with a column per output."""
+        x, undo = self.fit.x_scale.apply(x), self.fit.y_scale.undo
+        centres = prediction.outputs(self.fit.network, self.fit.weights, x)
+        sizes = np.sqrt([output.variances(x, centres[:, at]) for at, output in enumerate(self._outputs)])
+        return Variances(*(undo(centres + each.T / 2) - undo(centres - each.T / 2) for each in sizes.swapaxes(0, 1)))
 
     def _scaled(self, x: Floats, level: float) -> dict[str, tuple[Floats, Floats]]:
         fit = self.fit
         centres = prediction.outputs(fit.network, fit.weights, x)
-        reaches = {kind: np.full_like(centres, np.nan) for kind in (CONFIDENCE, PREDICTION)}
+        half_widths = {kind: np.full_like(centres, np.nan) for kind in (CONFIDENCE, PREDICTION)}
         defined = np.flatnonzero(np.isfinite(x).all(axis=1))  # a log axis has no place for 0
         for rows in np.array_split(defined, len(x) * _size(fit) // _MOST_NUMBERS + 1) if len(defined) else ():
             for column, output in enumerate(self._outputs):
-                for kind, reach in output.reaches(x[rows], centres[rows, column], level).items():
-                    reaches[kind][rows, column] = reach
-        return {kind: (centres - reach, centres + reach) for kind, reach in reaches.items()}
+                for kind, reach in output.half_widths(x[rows], centres[rows, column], level).items():
+                    half_widths[kind][rows, column] = reach
+        return {kind: (centres - reach, centres + reach) for kind, reach in half_widths.items()}
 
     def _held_between_rows(self, places: Floats, x: Floats, level: float) -> dict[str, tuple[Floats, Floats]]:
         """A curve that never turns stays between its heights at the rows on either side."""

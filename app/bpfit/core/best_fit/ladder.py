@@ -1,18 +1,15 @@
-"""The most accurate fit of several inputs or outputs: a teacher's student for few rows, or else the best in trials."""
+"""Networks for several inputs or outputs: ever larger ones are cross-validated, and the best becomes a committee."""
 
-import math
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
 import numpy as np
 
+from bpfit.core import set_points
 from bpfit.core.arrays import Floats
-from bpfit.core.best_fit.axes import best_axes
-from bpfit.core.best_fit.line import Line
-from bpfit.core.best_fit.reference import DEVIATIONS, Reference
-from bpfit.core.best_fit.small_tables import Taught
-from bpfit.core.best_fit.task import CLEAR_GAIN, Accurate, Task
+from bpfit.core.best_fit.judge import Candidate
+from bpfit.core.best_fit.task import Task
 from bpfit.core.best_fit.trials import (
     EPOCHS,
     MEMBERS,
@@ -23,12 +20,13 @@ from bpfit.core.best_fit.trials import (
     training_seconds,
     typical_share,
 )
+from bpfit.core.best_fit.unseen import Unseen
+from bpfit.core.fit import Fit
 from bpfit.core.network import weight_count
 from bpfit.core.options import PER_INPUT, OptionError
 from bpfit.core.settings import MAX_LM_WEIGHTS, MAX_WEIGHTS, Settings
-from bpfit.core.training import teacher
 from bpfit.core.training.growth.polish import EXACT
-from bpfit.core.training.means import means
+from bpfit.core.training.means import means_of
 
 _SHAPES = [(), (2,), (5,), (10,), (16, 8), (24, 12), (32, 20)]
 _SHAPES_FOR_ONE_INPUT = [(), (2,), (5,), (10,), (16,), (25,), (40,), (64,), (100,)]
@@ -39,11 +37,12 @@ _BUDGET = 1.0
 _FINAL_BUDGETS = (1000, 100_000), (1.8, 6.0)
 """Numbers of values, and seconds for the final training on that many."""
 _FEWEST_EPOCHS = 25
-_FEWEST_ROWS_FOR_TRIALS, _MOST_VALUES_FOR_A_TEACHER = 50, 600
+_FEWEST_SET_POINTS = 5
+"""One for each fold."""
 _TIE, _CLEAR = 1.02, 1.1
-"""Errors within the first ratio tie. A log axis or a decay per input must gain the second."""
+"""Errors within the first ratio tie. A decay per input must gain the second."""
 _HOPELESS = 1.5
-"""A first trial that is this far behind the teacher is also the last."""
+"""A first trial that is this far behind a plain candidate is also the last."""
 _POOR = 0.5
 """An error of this share of y's spread."""
 _MOST_GRID_INPUTS = 3
@@ -65,7 +64,7 @@ def _is_worth_its_size(larger: Trial, smaller: Trial) -> bool:
     return larger.score() * _TIE < smaller.score()
 
 
-class _Ladder:
+class Ladder:
     """Ever larger shapes, until two running bring no gain or the effort is spent."""
 
     def __init__(self, task: Task) -> None:
@@ -73,6 +72,16 @@ class _Ladder:
         self._budget = _BUDGET * max(1, trials.task.data.y.size / 1000) ** 0.5
         shapes = _SHAPES if len(task.data.x_names) > 1 else _SHAPES_FOR_ONE_INPUT
         self._shapes = [shape for shape in shapes if _size(task, shape) <= MAX_LM_WEIGHTS]
+        self._pilot = max(
+            (
+                each
+                for each in self._shapes[:_SMALL_SHAPES]
+                if trials.cost(trials.settings(hidden=each)) < self._budget / 8
+            ),
+            default=(),
+        )
+        rows = means_of(task.problem(task.base))
+        self._can_climb = bool(self._shapes) and len(rows) >= _FEWEST_SET_POINTS and np.ptp(rows.y, axis=0).any()
         self._done: dict[Settings, Trial] = {}
 
     def _run(self, **values: Any) -> Trial:
@@ -102,18 +111,26 @@ class _Ladder:
                     **options | {"hidden": _ADAM_SHAPE, "optimizer": "adam", "epochs": epochs, "weight_decay": 0}
                 )
 
-    def climb(self, axes: dict[str, Any] | None, to_beat: float) -> Trial | None:
-        """None if not even a plane is small enough for lm."""
-        if not self._shapes:
-            return None
-        pilot = max(
-            (each for each in self._shapes[:_SMALL_SHAPES] if self._cost(hidden=each) < self._budget / 8), default=()
-        )
-        if axes is None:
-            axes, _trial = best_axes(self.trials.task, lambda each: self._run(hidden=pilot, **each), _clearly_better)
+    def pilot(self, axes: Settings) -> list["TrialCandidate"]:
+        """A small network, to choose the axes by. There is none if not even a plane is small enough for lm."""
+        if not self._can_climb:
+            return []
+        return [TrialCandidate(self.trials, self._run(hidden=self._pilot, log_x=axes.log_x, log_y=axes.log_y))]
+
+    def climb(self, axes: Settings, leader: Candidate) -> list[Candidate]:
+        """The best of the larger ones, unless the pilot is exact or hopeless."""
+        for pilot in self.pilot(axes):
+            judged = ~np.isnan(pilot.unseen.errors[:, 0])
+            own, to_beat = (
+                typical_share(np.abs(each.unseen.errors[judged]).mean(axis=0), 1.0) for each in (pilot, leader)
+            )
+            if own <= _HOPELESS * to_beat and (self._pilot or own > 3 * EXACT):
+                return [TrialCandidate(self.trials, self._best({"log_x": axes.log_x, "log_y": axes.log_y}))]
+        return []
+
+    def _best(self, axes: dict[str, Any]) -> Trial:
+        pilot = self._pilot
         first = self._run(hidden=pilot, **axes)
-        if first.score() > _HOPELESS * to_beat or (not pilot and first.score() < 3 * EXACT):
-            return first
         options = axes | {"weight_decay": PER_INPUT}
         if len(self.trials.task.data.x_names) < 3 or not _clearly_better(self._run(hidden=pilot, **options), first):
             options = axes
@@ -128,7 +145,7 @@ class _Ladder:
                 stale += 1
             if stale == 2 or best.score() < 3 * EXACT:
                 break
-        return best
+        return best or first
 
 
 def _members(task: Task, trial: Trial, between: Floats, affordable: float) -> int:
@@ -144,43 +161,29 @@ def _members(task: Task, trial: Trial, between: Floats, affordable: float) -> in
     return 1
 
 
-def _finished(task: Task, trials: Trials, trial: Trial) -> Accurate:
-    data, trial = task.data, trials.confirmed(trial, _BUDGET / 2)
-    disagreement = trial.at_probes.var(axis=0, ddof=1)
-    # Between the lines of a grid the networks disagree more than on its rows, held out or not.
-    between = np.maximum(disagreement.mean(axis=0) - trial.own_variance, 0) * (len(data.x_names) <= _MOST_GRID_INPUTS)
-    settings = trial.settings.changed(outliers=task.base.outliers, holdout=task.base.holdout)
-    budget = float(np.interp(data.y.size, *_FINAL_BUDGETS)) * max(1, data.y.size / 1e5)
-    wanted = settings.epochs * (2 if trial.is_still_learning and settings.epochs == EPOCHS else 1)
-    affordable = settings.epochs * budget / training_seconds(task, settings)
-    settings = settings.changed(epochs=int(np.clip(affordable, _FEWEST_EPOCHS, wanted)))
-    members = _members(task, trial, between, budget / training_seconds(task, settings))
-    fit = task.train(as_committee(settings, members))
-    margin = np.maximum(DEVIATIONS * np.sqrt(disagreement), np.abs(trial.errors.mean(axis=0)).max(axis=0))
-    noise = np.sqrt(trial.rmse(members) ** 2 + between / members)
-    y, shares = fit.respond(trials.probes), np.full(len(margin), 1 / len(margin))
-    return Accurate(fit, Reference(trials.probes, y, np.zeros_like(y), margin, shares, noise))
+class TrialCandidate:
+    def __init__(self, trials: Trials, trial: Trial) -> None:
+        self._trials, self._trial, self.settings = trials, trial, trial.settings
+        self.margin = 2.0 if trial.settings.hidden else 0.5
+        problem = trials.task.problem(trial.settings)
+        rows, data = means_of(problem), trials.task.data
+        # A full committee would err this much less than the pair of networks that stood in for it.
+        gain = np.nan_to_num(trial.rmse(MEMBERS) / trial.rmse(2), nan=1)
+        predicted = np.full(data.outputs.shape, np.nan)
+        predicted[trial.rows] = data.outputs[trial.rows] + gain * trial.errors.mean(axis=0)
+        errors = rows.y - set_points.means_by(rows.groups, problem.y_scale.apply(predicted), problem.row_weights)
+        self.unseen = Unseen(problem, errors, np.zeros_like(errors))
 
-
-def most_accurate(task: Task) -> Accurate:
-    rows, taught, axes = means(task.problem(task.base).training), None, None
-    is_small = teacher.suits(*rows.x.shape) and rows.y.size <= _MOST_VALUES_FOR_A_TEACHER
-    if not rows.y.any() or (len(rows) < 3 and not is_small):
-        return Line(task, task.base, rows).finished()
-    if is_small:
-        axes, taught = best_axes(
-            task,
-            lambda each: Taught(task, task.settings(**each)),
-            lambda new, old: new.log_evidence > old.log_evidence + CLEAR_GAIN,
+    def trained(self) -> Fit:
+        task, trial = self._trials.task.whole, self._trial
+        data, settings = task.data, task.for_the_whole(trial.settings)
+        # Between the lines of a grid the networks disagree more than on its rows, held out or not.
+        between = np.maximum(trial.at_probes.var(axis=0, ddof=1).mean(axis=0) - trial.own_variance, 0)
+        between *= len(data.x_names) <= _MOST_GRID_INPUTS
+        budget = float(np.interp(data.y.size, *_FINAL_BUDGETS)) * max(1, data.y.size / 1e5)
+        wanted = settings.epochs * (2 if trial.is_still_learning and settings.epochs == EPOCHS else 1)
+        affordable = settings.epochs * budget / training_seconds(task, settings)
+        settings = settings.changed(epochs=int(np.clip(affordable, _FEWEST_EPOCHS, wanted)))
+        return task.train(
+            as_committee(settings, _members(task, trial, between, budget / training_seconds(task, settings)))
         )
-        line = Line(task, task.settings(**axes), taught.teacher.rows)
-        if line.log_evidence > taught.log_evidence:
-            return line.finished()
-        if len(rows) < _FEWEST_ROWS_FOR_TRIALS:
-            return taught.finished()
-    ladder = _Ladder(task)
-    to_beat = typical_share(taught.left_out_errors(), 1.0) if taught else math.inf
-    trial = ladder.climb(axes, to_beat)
-    if taught and (not trial or to_beat < trial.score()):
-        return taught.finished()
-    return _finished(task, ladder.trials, trial) if trial else Line(task, task.base, rows).finished()

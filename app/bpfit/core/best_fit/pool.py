@@ -1,0 +1,98 @@
+"""Which candidates compete, and on which axes."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from bpfit.core import noise
+from bpfit.core.best_fit.grown import Path, drift, grown_candidates, race, rows_per_witness
+from bpfit.core.best_fit.judge import Candidate, winner
+from bpfit.core.best_fit.ladder import Ladder
+from bpfit.core.best_fit.plain import plain_candidates
+from bpfit.core.best_fit.task import Task
+from bpfit.core.best_fit.trials import MOST_ROWS
+from bpfit.core.outliers.signs import marked_inputs
+from bpfit.core.scaling import crowds_its_low_end, spans_decades
+from bpfit.core.settings import GROWN_ACTIVATIONS, Settings
+from bpfit.core.training.means import means_of
+
+_MOST_LOG_INPUTS = 6
+_LEAST_FREE = 0.3
+
+
+def loggable(task: Task) -> tuple[list[int], bool]:
+    """The inputs that span decades, the widest first, and whether y does."""
+    data = task.used_data()
+    # Among many inputs some would gain by chance, so those must also look the part.
+    suits = spans_decades if len(data.x_names) == 1 else crowds_its_low_end
+    sound = task.training_data()
+    # A row that is an outlier for its y is still a place where the user may want a prediction.
+    lowest = task.data.also_leaving_out(np.flatnonzero(marked_inputs(task.data.inputs))).x_range[0]
+    inputs = [at for at, values in enumerate(sound.inputs.T) if suits(values) and lowest[at] > 0]
+    inputs.sort(key=lambda at: sound.x_range[0, at] / sound.x_range[1, at])
+    return inputs[:_MOST_LOG_INPUTS], bool(data.y_range.min() > 0) and any(map(spans_decades, sound.y_range.T))
+
+
+def _axes_of(settings: Settings) -> dict[str, Any]:
+    return {"log_x": settings.log_x, "log_y": settings.log_y}
+
+
+def _with_uneven_noise(task: Task, candidate: Candidate) -> Iterator[Settings]:
+    """The candidate's axes with the noise model that its errors call for, if they call for any."""
+    rows, unseen, settings = means_of(candidate.unseen.problem), candidate.unseen, candidate.settings
+    free = 1 - unseen.leverages[:, 0]
+    # Where the fit follows a set point closely, its error says more of the curve's bends than of the noise.
+    errors = np.where(free > _LEAST_FREE, unseen.errors[:, 0] * np.sqrt(rows.weights * free.clip(0)), np.nan)
+    if found := noise.likeliest_ratio(rows.x[:, 0], rows.y[:, 0], errors):
+        yield task.settings(**_axes_of(settings), noise_ratio=found[0], noise_follows=found[1])
+
+
+class Winner(NamedTuple):
+    candidate: Candidate
+    autocorrelation: float = 0.0
+    """Of neighbouring errors, if they are alike."""
+
+
+def _of_a_curve(task: Task) -> Winner:
+    inputs, output = loggable(task)
+    options = [task.settings(log_x=x, log_y=y) for x in sorted({False, bool(inputs)}) for y in sorted({False, output})]
+    plain: list[Candidate] = [each for axes in options for each in plain_candidates(task, axes)]
+    paths, axes = [Path(task, each) for each in options], options[0]
+    if len(options) > 1:
+        race(paths)
+        axes = task.settings(**_axes_of(winner([*plain, *grown_candidates(paths)]).settings))
+    paths += [Path(task, axes.changed(activation=name)) for name in GROWN_ACTIVATIONS[1:]]
+    race(paths)
+    pool = [*plain, *grown_candidates(paths)]
+    if autocorrelation := drift(paths, winner(pool).unseen):
+        return Winner(winner(pool, rows_per_witness(autocorrelation)), autocorrelation)
+    # A log y evens out noise that follows y too, so the best candidate without one gets its chance as well.
+    for leader in dict.fromkeys([winner(pool), winner([each for each in pool if not each.settings.log_y])]):
+        for uneven in _with_uneven_noise(task, leader):
+            names = dict.fromkeys([GROWN_ACTIVATIONS[0], leader.settings.activation])
+            race(paths := [Path(task, uneven.changed(activation=name)) for name in names])
+            pool += [*plain_candidates(task, uneven), *grown_candidates(paths)]
+    return Winner(winner(pool))
+
+
+def _of_a_table(task: Task) -> Winner:
+    """Each log axis is tried in turn, and kept if it wins."""
+    task = task.sample(MOST_ROWS)
+    ladder, (inputs, output) = Ladder(task), loggable(task.whole)
+
+    def entrants(axes: Settings) -> list[Candidate]:
+        return [*plain_candidates(task, axes), *ladder.pilot(axes)]
+
+    axes, logged = task.base, list[int]()
+    pool = entrants(axes)
+    for column in [*inputs, *[None] * output]:
+        more = logged if column is None else sorted([*logged, column])
+        tried = axes.changed(log_x=len(more) == len(task.data.x_names) or more or False, log_y=column is None)
+        if winner(pool + (rivals := entrants(tried))) in rivals:
+            axes, logged, pool = tried, more, rivals
+    return Winner(winner(pool + ladder.climb(axes, winner(pool))))
+
+
+def best_candidate(task: Task) -> Winner:
+    return _of_a_curve(task) if task.data.is_curve else _of_a_table(task)

@@ -1,1 +1,0 @@
-"""Finding rows that are mistakes rather than measurements. Each method gets one output, scaled by its bulk."""

@@ -1,0 +1,82 @@
+"""What can be claimed for a fit over the whole range of its inputs. All of it is read off its band."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from bpfit.core.arrays import Floats
+from bpfit.core.fit import Fit
+from bpfit.core.scores import rms
+from bpfit.core.training.means import means_of
+from bpfit.core.training.probes import probes
+from bpfit.core.uncertainty.band import Band, problem_of
+from bpfit.core.uncertainty.kinds import CONFIDENCE
+
+_MOST_ROWS, _PROBES = 2000, 600
+_NEAR_AN_END = np.array([0.03, 0.1, 0.3])
+MANY_PROBES = 4000
+"""With several inputs the largest error hides in a corner, so a tolerance takes more points than an RMSE."""
+
+
+def _root_mean_square(values: Floats, shares: Floats) -> Floats:
+    """Of each column."""
+    return np.array([rms(column * np.sqrt(shares * len(shares))) for column in values.T])
+
+
+def _probes(fit: Fit, count: int = _PROBES) -> tuple[Floats, Floats]:
+    """Points between the set points, and how much of the range each stands for."""
+    places = means_of(problem_of(fit)).x
+    x = probes(places, max(200, 2 * len(places)) if places.shape[1] == 1 else count, seed=1)
+    if x.shape[1] == 1:  # the band can be widest right beside a steep end
+        x = np.union1d(x, x[[0, -1]] + (x[[1, -2]] - x[[0, -1]]) * _NEAR_AN_END)[:, None]
+    shares = np.gradient(x[:, 0]) if x.shape[1] == 1 else np.ones(len(x))
+    return fit.x_scale.undo(x), shares / shares.sum()
+
+
+@dataclass(frozen=True, eq=False)
+class Claims:
+    """In the data's own units, with a column for each output."""
+
+    x: Floats
+    """Points between the set points."""
+    shares: Floats
+    """How much of the range each stands for."""
+    y: Floats
+    """The predictions there."""
+    margin: Floats
+    """How far the band of the true curve reaches from y."""
+    curve_rmse: Floats
+    noise: Floats
+    """The RMS by which a new reading misses the true curve."""
+
+    @classmethod
+    def of(cls, band: Band, count: int = _PROBES) -> "Claims":
+        fit = band.fit
+        x, shares = _probes(fit, count)
+        y, (low, high) = fit.respond(x), band.limits(x, kind=CONFIDENCE)
+        rows = fit.data.inputs[fit.rows.training[:: len(fit.rows.training) // _MOST_ROWS + 1]]
+        noise = np.array([rms(column) for column in band.std_errors(rows).noise.T])
+        margin = np.maximum(high - y, y - low)
+        return cls(x, shares, y, margin, _root_mean_square(band.std_errors(x).curve, shares), noise)
+
+    @classmethod
+    def from_errors(cls, fit: Fit, errors: Floats) -> "Claims":
+        """For a fit without a band: from its errors on unseen set points, which do not tell curve from noise."""
+        x, shares = _probes(fit)
+        y, noise = fit.respond(x), np.array([rms(column) for column in errors.T])
+        return cls(x, shares, y, np.broadcast_to(np.abs(errors).max(axis=0), y.shape), np.zeros_like(noise), noise)
+
+    @property
+    def unseen_rmse(self) -> tuple[float, ...]:
+        """Of a new reading anywhere in the range."""
+        return tuple(np.hypot(self.curve_rmse, self.noise).tolist())
+
+    def bounds(self, predicted: Floats) -> Floats:
+        """How far another fit's predictions at x may be from the true curve."""
+        return np.asarray(np.abs(predicted - self.y) + self.margin)
+
+    def for_another(self, fit: Fit) -> "Claims":
+        """For another fit of the same rows."""
+        y = fit.respond(self.x)
+        curve_rmse = np.hypot(self.curve_rmse, _root_mean_square(y - self.y, self.shares))
+        return replace(self, y=y, margin=self.bounds(y), curve_rmse=curve_rmse)
