@@ -152,3 +152,10 @@ def test_fit_names_outliers_and_repeats_a_log_of_some_inputs(run):
     assert "--log-inputs x2" in repeat
     run("train", "table.csv", *repeat.split(), "--out", "train")
     assert np.array_equal(bpfit.load("fit/fit.bpfit").weights, bpfit.load("train/fit.bpfit").weights)
+
+
+def test_branches_are_named_and_can_be_fitted(run, tmp_path):
+    x = np.append(np.linspace(0, 1, 15), np.linspace(1, 0, 15))
+    np.savetxt(tmp_path / "loop.csv", np.column_stack([x, x + (np.arange(30) >= 15)]), delimiter=",")
+    assert "--branch rising or --branch falling" in run("fit", "loop.csv")
+    assert json.loads(run("fit", "loop.csv", "--branch", "falling", "--json"))["left_out"] == list(range(15))

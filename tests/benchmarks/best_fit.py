@@ -9,6 +9,7 @@ from functools import partial
 from time import perf_counter
 
 import numpy as np
+from crossed import crossed
 from problems import Problem, problems
 from timing import row, seconds, table
 
@@ -69,7 +70,9 @@ class Result:
     @property
     def claim(self):
         """The estimated RMSE on new readings, over the true one."""
-        return self.choice.unseen_rmse[0] / np.hypot(rms(self.predicted - self.problem.truth), self.problem.noise)
+        least = TIE * np.ptp(self.problem.truth)
+        true = np.hypot(rms(self.predicted - self.problem.truth), self.problem.noise)
+        return max(self.choice.unseen_rmse[0], least) / max(true, least)
 
     @property
     def excess(self):
@@ -107,6 +110,22 @@ def report_tolerances(results):
         excess = np.array([result.excess for result in some if result.choice.met])
         needless = sum(not result.choice.met and result.excess < 0.5 for result in some)
         row(kind, len(some), len(excess), np.sum(excess > 1.1), excess.max(initial=0), needless)
+
+
+def report_crossed(results):
+    ratios = np.array([result.ratios["GP"] for result in results])
+    claims, dropped = np.array([(result.claim, len(result.choice.fit.outliers)) for result in results]).T
+    table("Crossed problems", "Result")
+    row("RMSE over the Gaussian process's: geometric mean; worst", f"{geometric_mean(ratios):.2f}; {ratios.max():.1f}")
+    row("Problems; those over 3 times its RMSE", f"{len(ratios)}; {np.sum(ratios > 3)}")
+    row("Estimates over twice too low; over twice too high", f"{np.sum(claims < 0.5)}; {np.sum(claims > 2)}")
+    row("Problems that lose a row; more than one", f"{np.sum(dropped > 0)}; {np.sum(dropped > 1)}")
+
+
+def only_the_process(problem):
+    from peers import gaussian_process
+
+    return {"GP": (gaussian_process(problem.x, problem.y)(problem.probes), None)}
 
 
 def badness(result):
@@ -149,6 +168,8 @@ def report(results):
 if __name__ == "__main__":
     everything = [Result.of(problem) for problem in problems(sys.argv[1])]
     report(everything)
+    mixed = [Result.of(problem, only_the_process) for problem in crossed(sys.argv[1])]
+    report_crossed(mixed)
     report_speed()
     if len(sys.argv) > 2:
-        plot_the_worst(everything, sys.argv[2])
+        plot_the_worst(everything + mixed, sys.argv[2])

@@ -86,3 +86,20 @@ def test_inputs_outside_the_range_are_noted():
     model = bpfit.train(X, X, epochs=1, leave_out=[39], test=([20], [20]))
     with pytest.warns(bpfit.ExtrapolationWarning, match=r"x = 9 is outside the data's range, 1 to 8\.79.* 1 more"):
         model.predict([1, 9, 0.5])
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_on_a_line_the_solved_limits_are_fiellers_far_beyond_the_data_too(sign):
+    x = np.arange(1.0, 7)
+    y = sign * np.array([1.0, 3.2, 2.1, 4.9, 3.8, 6.0])
+    model = bpfit.train(x, y, hidden=(), optimizer="lm", weight_decay=0)
+    (slope, level), sxx, reading = np.polyfit(x, y, 1), 17.5, sign * 4.5
+    ts2 = 2.7764451052**2 * np.sum((y - slope * x - level) ** 2) / 4  # Student's t for 4 degrees of freedom
+    off = reading - y.mean()
+    fieller = 3.5 + np.sort(np.roots([slope**2 - ts2 / sxx, -2 * slope * off, off**2 - ts2 * (1 + 1 / 6)]))
+    assert model.solve_interval(reading) == pytest.approx(fieller, rel=1e-3) and fieller[1] > 12
+
+
+def test_where_the_slope_is_in_doubt_the_solved_limits_are_infinite():
+    model = bpfit.train(np.arange(6), [1, 3, 0, 4, 1, 3], hidden=(), optimizer="lm", weight_decay=0)
+    assert model.solve_interval(2) == (-np.inf, np.inf)

@@ -62,6 +62,32 @@ def test_a_version_3_file_opens_whole():
     assert [score.count for score in model.scores()] == [11, 3]
 
 
+def test_a_version_3_file_keeps_its_split_by_single_rows(tmp_path):
+    model = bpfit.load(FIXTURES / "version-3-repeats.bpfit")
+    model.save(tmp_path / "again.bpfit")
+    for each in (model, bpfit.load(tmp_path / "again.bpfit")):
+        assert each.rows.held_out.tolist() == [4, 7, 14, 17, 22, 30, 31]
+        assert each.rows.test.tolist() == [3, 12, 18, 21, 26, 27, 32]
+        assert each.predict(2.5) == pytest.approx(1.8770131635016354, rel=1e-12)
+    assert Run(model.data, model.settings).finish().weights == pytest.approx(model.weights, rel=1e-9)
+
+
+def test_a_version_4_file_opens_whole():
+    model = bpfit.load(FIXTURES / "version-4.bpfit")
+    assert model.predict(2.5) == pytest.approx(1.8580822609020677, rel=1e-12)
+    assert (model.rows.held_out.tolist(), model.rows.test.tolist()) == (
+        [12, 13, 14, 24, 25, 26],
+        [9, 10, 11, 27, 28, 29],
+    )
+    assert (model.outliers.tolist(), model.unseen_rmse) == ([16], (0.03136029256516139,))
+
+
+def test_the_c_header_gives_the_rows_left_out_and_the_error_on_unseen_ones(tmp_path):
+    bpfit.load(FIXTURES / "version-4.bpfit").export(tmp_path, "c")
+    header = (tmp_path / "model.h").read_text(encoding="utf-8")
+    assert "Points left out: 1 of 36 (1 as outliers)." in header and "estimated RMSE 0.0314 on unseen points" in header
+
+
 def test_a_test_share_is_saved(tmp_path):
     model = bpfit.train(np.arange(30), np.arange(30) % 7, test="20%", holdout=0.2, epochs=2)
     model.save(tmp_path / "fit.bpfit")
@@ -88,7 +114,9 @@ def test_a_bad_file_gets_a_clear_message(content, cause):
 
 @given(st.randoms(use_true_random=False), st.sampled_from([None, [], {}, -1, 1e308, "x", [[]], True, [1, 2]]))
 def test_any_change_to_a_file_gives_a_fit_or_a_message(random, value):
-    parent = document = json.loads(random.choice([VERSION_1, (FIXTURES / "version-3.bpfit").read_bytes()]))
+    parent = document = json.loads(
+        random.choice([VERSION_1, *((FIXTURES / f"version-{n}.bpfit").read_bytes() for n in (3, 4))])
+    )
     while True:
         key = random.choice(list(parent) if isinstance(parent, dict) else range(len(parent)))
         if not (parent[key] and isinstance(parent[key], dict | list)) or random.random() < 0.3:

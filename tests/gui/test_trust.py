@@ -4,6 +4,7 @@ from PySide6.QtCore import QPoint
 
 import bpfit
 from bpfit.core.rows import Role
+from bpfit.gui.window.banner import Banner
 
 X = np.linspace(0, 6, 50)
 Y = np.log1p(X) + np.random.default_rng(0).normal(0, 0.05, 50)
@@ -149,3 +150,17 @@ def test_look_up_suggests_a_plain_zero(user):
     page = user.window.inspector.pages[4]
     user.wait(lambda: page.forwards.entries)
     assert page.forwards.entries[0].text() == "0"
+
+
+def test_each_branch_of_a_sweep_is_offered(launch, tmp_path):
+    x = np.append(X, X[::-1])
+    user = launch(table(tmp_path / "loop.csv", "t,u", x, np.append(Y, Y[::-1] + 1)))
+    user.wait(lambda: user.window.fitter.choice)
+    user.settle()
+    banner = user.window.findChild(Banner)
+    assert "t turns back" in banner.text.text()
+    for name, height in (("falling", 1), ("rising", 0)):
+        user.click(banner.branches[name])
+        user.wait(lambda: user.window.fitter.choice)
+        assert user.settle().predict(3) == pytest.approx(np.log(4) + height, abs=0.05)
+        assert "Only the way" in banner.text.text() and not banner.branches[name].isVisible()

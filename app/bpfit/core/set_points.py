@@ -11,8 +11,10 @@ import numpy as np
 
 from bpfit.core.arrays import Floats, Indices, Mask
 
-_ROUNDING = 64 * np.finfo(float).eps
-"""Values that differ by less than this share of their size are equal."""
+_ROUNDING, _FINEST = 64 * np.finfo(float).eps, 1e-10
+"""Values are equal if they differ by less than these shares of their size and of the range."""
+_NEAR_ZERO = 0.05
+"""Of the largest size. A 0 that was worked out from larger numbers has their rounding."""
 _WIDTH, _SPACING = 1 / 3, 1 / 10
 """A cluster is at most the first share as wide as the gaps beside it, and its own gaps average at most the second."""
 _WIDTH_OF_A_LEVEL = 1 / 20
@@ -62,7 +64,9 @@ def _clusters(x: Floats, ties: Mask, width: float) -> Indices:
 def _follows_x(y: Floats, runs: Indices) -> Mask:
     """Whether y runs smoothly through each run, by more than noise: neighbours then differ less than any two rows."""
     (first, last), steps, y = runs, np.diff(y), y - y.mean()
-    noise = float(np.median(np.abs(steps[_gaps_within(runs, len(y))])))
+    within = _gaps_within(runs, len(y))
+    bends = np.diff(steps)[within[1:] & within[:-1]] / np.sqrt(3)  # sized like the steps, but free of the slope
+    noise = float(np.median(np.abs(bends if len(bends) else steps[within])))
     sizes, least = last + 1 - first, max(_LEAST_TREND * float(np.ptp(y)), _TIMES_THE_NOISE * noise)
     squares = _totals(y * y, first, last + 1) - _totals(y, first, last + 1) ** 2 / sizes
     return np.asarray(squares > np.maximum(_totals(steps * steps, first, last), sizes * least**2))
@@ -76,7 +80,8 @@ def _are_by_design(ties: Mask, joined: Mask, fewest: int) -> bool:
 
 def _joined(x: Floats, y: Floats | None) -> Mask:
     """For each gap between values in order, whether it lies within a set point."""
-    ties = np.diff(x) <= _ROUNDING * np.maximum(np.abs(x[1:]), np.abs(x[:-1]))
+    sizes = np.maximum(np.abs(x[1:]), np.abs(x[:-1])).clip(_NEAR_ZERO * np.abs(x[[0, -1]]).max())
+    ties: Mask = np.diff(x) <= np.minimum(_ROUNDING * sizes, _FINEST * (x[-1] - x[0]))
     if y is None:
         runs, fewest = _clusters(x, ties, _WIDTH_OF_A_LEVEL), 2
     else:

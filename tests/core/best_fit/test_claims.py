@@ -6,6 +6,7 @@ import pytest
 import bpfit
 from bpfit.core.best_fit.search import best_fit
 from bpfit.core.data import Data
+from bpfit.core.tolerance import Tolerance, Verdict
 
 
 def estimate(x, y):
@@ -87,3 +88,43 @@ def test_an_exact_line_meets_a_percentage_however_near_0_it_comes():
     x = np.linspace(0, 1000, 50)
     choice = best_fit(Data.of(x, 2 * x + 0.001), "0.1%")
     assert choice.met and str(choice.fit.network) == "1-1"
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+@pytest.mark.parametrize(
+    ("curve", "rows", "noise"), [(np.sqrt, 10, 0), (np.sin, 8, 0.01), (np.sin, 60, 0.05), (np.log1p, 300, 0.01)]
+)
+def test_the_bound_and_the_estimate_are_those_of_the_band(curve, rows, noise):
+    x, fine = np.linspace(0, 9, rows), 9 * np.linspace(0, 1, 3000) ** 2
+    model = bpfit.fit(x, curve(x) + np.random.default_rng(0).normal(0, noise, rows))
+    low, high = model.interval(fine, kind="confidence")
+    assert model.choice.between_rows == pytest.approx((high - low).max() / 2, rel=0.15)
+    assert np.abs(model.predict(fine) - curve(fine)).max() < 1.2 * model.choice.between_rows
+    low, high = model.interval(np.linspace(0, 9, 3000), level=0.6827)
+    assert model.choice.unseen_rmse[0] == pytest.approx(np.sqrt(np.mean((high - low) ** 2)) / 2, rel=0.25)
+
+
+@pytest.mark.parametrize("between_rows", [np.nan, np.inf])
+def test_a_claim_that_is_not_finite_is_never_met(between_rows):
+    assert not Verdict(Tolerance(1.0, False), 0.1, between_rows).met
+
+
+def test_a_ramp_is_not_taken_for_a_constant_that_meets_its_tolerance():
+    x = np.arange(20.0)
+    y = 1.1 * np.minimum(x, 3) + np.random.default_rng(0).normal(0, 0.01, 20)
+    choice = best_fit(Data.of(x, y), 0.05)
+    assert not len(choice.fit.outliers) and choice.fit.predict(x) == pytest.approx(y, abs=0.05)
+
+
+def test_with_many_inputs_the_estimate_is_no_less_than_cross_validation_measures():
+    random = np.random.default_rng(0)
+    x = random.random((1250, 6))
+    y = np.sin(4 * x[:, 0] * x[:, 1]) + np.abs(x[:, 2] - x[:, 3]) + np.maximum(x[:, 4], x[:, 5])
+    choice = best_fit(Data.of(x[:250], y[:250]))
+    assert 0.7 < choice.unseen_rmse[0] / np.std(choice.fit.predict(x[250:]) - y[250:]) < 2
+
+
+def test_nothing_is_claimed_where_inputs_that_move_together_part():
+    t = np.linspace(0, 1, 30)
+    x = np.column_stack([t, 2 * t + np.random.default_rng(0).normal(0, 1e-4, 30)])
+    assert estimate(x, 3 * t + np.random.default_rng(1).normal(0, 0.05, 30)) < 0.07

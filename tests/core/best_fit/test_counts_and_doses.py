@@ -69,3 +69,30 @@ def test_one_decade_of_an_input_is_enough_for_a_log_axis():
     x = np.array([(kelvin, bar) for kelvin in np.linspace(250, 400, 6) for bar in (1, 2, 5, 10, 20)])
     fit = fitted(x, x[:, 0] / x[:, 1] * np.random.default_rng(0).normal(1, 0.005, 30))
     assert fit.predict([[325, 15]]) == pytest.approx([325 / 15], rel=0.02)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_pass_or_fail_at_random_x_gets_no_steps(seed):
+    x, fine = np.random.default_rng(seed + 1).uniform(0, 10, 100), np.linspace(0.5, 9.5, 500)
+    passed = np.random.default_rng(seed).random(100) < 1 / (1 + np.exp(7.5 - 1.5 * x))
+    assert np.abs(fitted(x, 1.0 * passed).predict(fine) - 1 / (1 + np.exp(7.5 - 1.5 * fine))).max() < 0.4
+
+
+@SEEDS
+def test_readings_in_whole_steps_get_no_swings_between_the_rows(seed):
+    noise = np.random.default_rng(seed).normal(0, 0.05, 200)
+    curve = fitted(X, np.round(20 + 1.2 * np.sin(0.6 * X) + noise)).predict(np.linspace(0, 10, 5000))
+    assert curve.min() > 18.85 and curve.max() < 21.15
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_flicker_is_neither_an_outlier_nor_a_peak(seed):
+    y = np.round(20.3 + np.random.default_rng(seed).normal(0, 0.12, 100))
+    assert fitted(X[::2], y).predict(np.linspace(0, 9.9, 2000)).max() < 20.5
+
+
+@SEEDS
+def test_a_product_of_powers_is_found_on_an_even_grid(seed):
+    x = np.stack(np.meshgrid(np.linspace(250, 400, 4), [1, 4, 7, 10], [1, 2, 3]), -1).reshape(-1, 3)
+    fit = fitted(x, x[:, 0] * x[:, 2] / x[:, 1] * np.random.default_rng(seed).normal(1, 0.005, 48))
+    assert fit.predict([400, 2, 3]) == pytest.approx(600, rel=0.02)

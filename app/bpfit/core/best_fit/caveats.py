@@ -15,14 +15,12 @@ from bpfit.core.outliers.screening import doubtful_rows, screened
 from bpfit.core.scores import rms
 from bpfit.core.tolerance import Tolerance
 from bpfit.core.training.means import means_of
-from bpfit.core.uncertainty.claims import Claims
+from bpfit.core.uncertainty.claims import MOST_GRID_INPUTS, Claims
 
 _TIMES_THE_NOISE, _SHARE_OF_THE_RANGE = 8, 0.03
 """Without a tolerance, a margin is worth a word where it exceeds both."""
-_MOST_INPUTS = 3
-"""With more, a few rows leave doubt everywhere."""
 _CLOSE = 400
-"""Nor is it at a sharp edge, between rows that lie within this part of the range."""
+"""It is not at a sharp edge, between rows that lie within this part of the range."""
 _TIMES_THE_MEDIAN = 8
 """A smaller error on an unseen row is no reason to doubt that row."""
 _NO_BETTER = 0.9
@@ -40,7 +38,7 @@ def where_rows_are_needed(data: Data, claims: Claims, tolerance: Tolerance | Non
     if tolerance:
         limit = tolerance.limit * (np.abs(claims.y) if tolerance.relative else 1)
         limit = np.maximum(limit, 2 * claims.noise)
-    elif len(data.x_names) > _MOST_INPUTS or (claims.curve_rmse < claims.noise).all():
+    elif len(data.x_names) > MOST_GRID_INPUTS or (claims.curve_rmse < claims.noise).all():
         return ()
     else:
         limit = np.maximum(_TIMES_THE_NOISE * claims.noise, _SHARE_OF_THE_RANGE * np.ptp(claims.y, axis=0))
@@ -53,7 +51,8 @@ def where_rows_are_needed(data: Data, claims: Claims, tolerance: Tolerance | Non
 def still_doubtful(task: Task, candidate: Candidate) -> tuple[int, ...]:
     """The rows that screening is unsure of, unless the chosen candidate predicts them from the others."""
     rows, training = doubtful_rows(task.data, task.base), screened(task.data, task.base)[0].training
-    errors, groups = np.abs(candidate.unseen.errors), means_of(candidate.unseen.problem).groups
+    means = means_of(candidate.unseen.problem)
+    errors, groups = np.abs(candidate.unseen.errors) * np.sqrt(means.weights)[:, None], means.groups
     if len(groups) == len(training):  # or else it was judged on a sample
         own = errors[groups[np.searchsorted(training, rows).clip(max=len(training) - 1)]]
         rows = rows[~(own <= _TIMES_THE_MEDIAN * np.nanmedian(errors, axis=0)).all(axis=1)]

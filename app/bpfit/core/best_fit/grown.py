@@ -8,31 +8,35 @@ import numpy as np
 
 from bpfit.core import prediction
 from bpfit.core.arrays import Floats
+from bpfit.core.best_fit.judge import Candidate
 from bpfit.core.best_fit.task import Task
-from bpfit.core.best_fit.unseen import Unseen
+from bpfit.core.best_fit.unseen import Unseen, log_jacobian
 from bpfit.core.fit import Fit
 from bpfit.core.network import Network
 from bpfit.core.scores import pattern, rms
 from bpfit.core.settings import GROW, Settings
+from bpfit.core.training import swings
 from bpfit.core.training.equations import completed
 from bpfit.core.training.growth.grower import UNLIMITED, Grower
 from bpfit.core.training.growth.polish import EXACT, Stage
 from bpfit.core.training.levenberg import mean_loss
 from bpfit.core.training.means import Means, means_of
 from bpfit.core.training.parallel import for_each
+from bpfit.core.training.probes import probes
 from bpfit.core.uncertainty.tangent import Tangent
 
 _PATIENCE, _PATIENCE_WITH_A_PATTERN = 3, 14
 """Rounds without a gain in evidence before growth ends."""
 _WIDEST = 200
-_VISIBLE = 100 * EXACT
+VISIBLE = 100 * EXACT
 """Smaller errors are the network's own, on exact rows."""
 _DRIFT_ODDS = 8.0
 """The log odds against autocorrelated errors, beforehand."""
 _FEWEST_WITNESSES = 22
 """Errors that stay alike for longer than this part of the range are taken for the curve."""
-_RESTS_ON_ONE = 0.98
-"""In leverage."""
+_FLANK = 0.15
+"""Of a peak's height. Where the set points beside it rise by less, it is a spike."""
+_MOST_KURTOSIS = 15
 _HOPELESS = 1.0
 """In log evidence for each set point."""
 _WORTH_A_THREAD = 8000
@@ -68,6 +72,15 @@ class Weighed:
         return cls(stage, stage.log_evidence, 0.0)
 
 
+def _has_a_spike(fitted: Floats, noise: float) -> bool:
+    """Whether the curve leaps out and back at one set point, which its neighbours show nothing of."""
+    steps = np.diff(fitted)
+    rise, fall = steps[1:-2], -steps[2:-1]
+    heights = np.where(rise * fall > 0, np.minimum(np.abs(rise), np.abs(fall)), 0)
+    flanks = np.sign(rise) * (steps[:-3] - steps[3:]) / 2
+    return bool(((heights > max(2 * noise, VISIBLE)) & (flanks < _FLANK * heights)).any())
+
+
 class Path:
     def __init__(self, task: Task, axes: Settings) -> None:
         self.task, self.axes, self.problem = task, axes, task.problem(axes)
@@ -79,14 +92,24 @@ class Path:
         self.candidate: GrownCandidate | None = None
         self.width, self.ended = 0, self._widest < 1 or not np.ptp(self.rows.y)
         self._record, self._stale = -math.inf, 0
-        scale = self.problem.y_scale
-        slopes = scale.divisor * (math.log(10) * scale.undo(self.rows.y) if scale.log else np.ones_like(self.rows.y))
-        self._log_jacobian = -float(np.log(slopes).sum())
+        self._probes = probes(self.rows.x, 6 * len(self.rows)) if not self.ended else self.rows.x
+        # Noise makes each step undo the last, which neither a smooth curve nor a jump does (Roll, 1984).
+        steps = np.diff(self.rows.y[:, 0])
+        self._least_noise = -float(steps[1:] @ (steps[:-1] * self.rows.weights[1:-1])) / len(self.rows)
+        self._log_jacobian = log_jacobian(self.problem)
 
     @property
     def log_evidence(self) -> float:
         """Of y in its own units."""
         return self.best.log_evidence + self._log_jacobian if self.best else -math.inf
+
+    def _penalty(self, stage: Stage) -> float:
+        """In log evidence: for following the rows more closely than their noise allows, and for swinging between them."""
+        rows, neurons = self.rows, stage.neurons
+        too_close = math.log(max(self._least_noise / float(np.mean(rows.weights * stage.errors**2) + EXACT**2), 1))
+        curve = prediction.outputs(neurons.network, neurons.weights, self._probes)[:, 0]
+        swings_too_far = swings.excess(self._probes[:, 0], curve, rows.x[:, 0], 2 * math.sqrt(stage.noise)).max() > 1
+        return len(rows) * (too_close / 2 + _HOPELESS * swings_too_far)
 
     @np.errstate(all="ignore")
     def advance(self) -> None:
@@ -95,8 +118,9 @@ class Path:
             self.ended = True
             return
         self._stage, self.width, weighed = stage, stage.neurons.count, Weighed.of(stage, self.rows)
-        best = self.best
-        if not best or weighed.log_evidence > best.log_evidence or best.stage.neurons.count == self.width:
+        weighed, best = replace(weighed, log_evidence=weighed.log_evidence - self._penalty(stage)), self.best
+        is_better = not best or weighed.log_evidence > best.log_evidence or best.stage.neurons.count == self.width
+        if is_better and not _has_a_spike(self.rows.y[:, 0] - stage.errors, math.sqrt(stage.noise)):
             self.best, self.candidate = weighed, GrownCandidate(self, stage)
         # What is left of the curve looks like drift until it is fitted, so growth goes by independent errors.
         self._stale = 0 if stage.log_evidence > self._record + 1 else self._stale + 1
@@ -117,7 +141,7 @@ def drift(paths: list[Path], leader: Unseen) -> float:
         not path.best
         or not path.candidate
         or not (phi := path.best.autocorrelation)
-        or rms(path.best.stage.errors) < _VISIBLE
+        or rms(path.best.stage.errors) < VISIBLE
     ):
         return 0.0
     errors = path.candidate.unseen.with_capped_ends().errors
@@ -153,7 +177,10 @@ class GrownCandidate:
 
     def __init__(self, path: Path, stage: Stage) -> None:
         self._path, self._stage = path, stage
-        self.margin = 1 + stage.neurons.count * math.log(len(path.rows)) / 2  # as in BIC, for the choice of each bend
+        # As in BIC, for the choice of each bend. Where a few large errors rule, a lucky choice gains more.
+        squares = path.rows.weights * stage.errors**2 + EXACT**2
+        kurtosis = float(np.clip(np.mean(squares**2) / np.mean(squares) ** 2, 3, _MOST_KURTOSIS))
+        self.margin = 1 + stage.neurons.count * math.log(len(path.rows)) / 2 * kurtosis / 3
 
     @cached_property
     def settings(self) -> Settings:
@@ -168,9 +195,8 @@ class GrownCandidate:
         y, fitted = rows.y[:, 0], np.pad(rows.y[:, 0] - self._stage.errors, 1, "reflect")
         low, high = np.minimum(fitted[:-2], fitted[2:]), np.maximum(fitted[:-2], fitted[2:])
         most = np.abs(y - y.clip(low, high)) + (high - low) / math.sqrt(12)
-        most = np.hypot(most + np.abs(self._stage.errors), 3 * math.sqrt(self._stage.noise))[:, None]
-        # Where a neuron rests on one set point alone, the tangent cannot tell, and the worst is assumed.
-        return replace(unseen, errors=np.where(unseen.leverages > _RESTS_ON_ONE, most, unseen.errors.clip(-most, most)))
+        most = np.hypot(most, 3 * math.sqrt(self._stage.noise))[:, None]
+        return replace(unseen, errors=unseen.errors.clip(-most, most))
 
     def trained(self) -> Fit:
         fit = self._path.task.train(self.settings)
@@ -191,7 +217,11 @@ class GrownCandidate:
         return min(fits, key=lambda each: deviance(each.network, each.weights) + 2 * each.network.size)  # Akaike's
 
 
-def grown_candidates(paths: list[Path]) -> list[GrownCandidate]:
-    """Without networks that miss the rows by far more than another does, such as sines that ring around a step."""
+def finalists(plain: list[Candidate], paths: list[Path]) -> list[Candidate]:
+    """Without candidates that miss the very rows by far more than a network does, such as sines that ring at a step.
+
+    Where a sharp feature rests on a few set points, no candidate can predict those, and their errors would rule.
+    """
     least = max(path.log_evidence for path in paths) - _HOPELESS * len(paths[0].rows)
-    return [path.candidate for path in paths if path.candidate and path.log_evidence >= least]
+    grown = [path.candidate for path in paths if path.candidate and path.log_evidence >= least]
+    return [*(each for each in plain if not each.unseen.log_likelihood_of_the_fit() < least), *grown]

@@ -9,10 +9,13 @@ from bpfit.core.best_fit.unseen import Unseen
 from bpfit.core.fit import Fit
 from bpfit.core.settings import Settings
 from bpfit.core.training.means import means_of
+from bpfit.core.uncertainty.claims import MOST_GRID_INPUTS
 
 _LOG_Y, _LOG_INPUT, _CROWDED_INPUT = 3.0, 1.5, 4.0
 """The margins, in log score, that these must earn. An input that crowds one end of its axis leaves a wide gap at the
 other, where no set point can show what goes wrong."""
+_EVEN_NOISE = 4.0
+"""The margin for counting all set points alike. Others do not compete unless the noise is clearly uneven."""
 _MOST_R2_LOST = 0.02
 
 
@@ -36,9 +39,12 @@ Entrant = TypeVar("Entrant", bound=Candidate)
 def _margin(candidate: Candidate) -> float:
     settings, problem = candidate.settings, candidate.unseen.problem
     x = means_of(problem).x
-    crowded = np.count_nonzero(np.median(x, axis=0) < x.min(axis=0) + np.ptp(x, axis=0) / 4)
-    logged = np.count_nonzero(np.broadcast_to(problem.x_scale.log, x.shape[1]))
-    return float(candidate.margin + _LOG_INPUT * logged + _CROWDED_INPUT * crowded + _LOG_Y * settings.log_y)
+    low, high = x.min(axis=0), x.max(axis=0)
+    crowded = np.count_nonzero(np.abs(np.median(x, axis=0) - (low + high) / 2) > (high - low) / 4)
+    crowded *= x.shape[1] <= MOST_GRID_INPUTS
+    logged = np.count_nonzero(problem.x_scale.log)  # all the inputs together count as one choice
+    of_y = _LOG_Y * settings.log_y + _EVEN_NOISE * (settings.noise_ratio == 1)
+    return float(candidate.margin + _LOG_INPUT * logged + _CROWDED_INPUT * crowded + of_y)
 
 
 def _counts_y_evenly(candidate: Candidate) -> bool:

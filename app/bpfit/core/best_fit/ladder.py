@@ -1,5 +1,6 @@
 """Networks for several inputs or outputs: ever larger ones are cross-validated, and the best becomes a committee."""
 
+import math
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
@@ -27,6 +28,7 @@ from bpfit.core.options import PER_INPUT, OptionError
 from bpfit.core.settings import MAX_LM_WEIGHTS, MAX_WEIGHTS, Settings
 from bpfit.core.training.growth.polish import EXACT
 from bpfit.core.training.means import means_of
+from bpfit.core.uncertainty.claims import MOST_GRID_INPUTS
 
 _SHAPES = [(), (2,), (5,), (10,), (16, 8), (24, 12), (32, 20)]
 _SHAPES_FOR_ONE_INPUT = [(), (2,), (5,), (10,), (16,), (25,), (40,), (64,), (100,)]
@@ -40,13 +42,11 @@ _FEWEST_EPOCHS = 25
 _FEWEST_SET_POINTS = 5
 """One for each fold."""
 _TIE, _CLEAR = 1.02, 1.1
-"""Errors within the first ratio tie. A decay per input must gain the second."""
+"""Errors within the first ratio tie. A log axis or a decay per input must gain the second."""
 _HOPELESS = 1.5
 """A first trial that is this far behind a plain candidate is also the last."""
 _POOR = 0.5
 """An error of this share of y's spread."""
-_MOST_GRID_INPUTS = 3
-"""With more, rows seldom fill the box of their ranges, so new points are expected to be like the old ones."""
 
 
 def _size(task: Task, shape: tuple[int, ...]) -> int:
@@ -164,9 +164,12 @@ def _members(task: Task, trial: Trial, between: Floats, affordable: float) -> in
 class TrialCandidate:
     def __init__(self, trials: Trials, trial: Trial) -> None:
         self._trials, self._trial, self.settings = trials, trial, trial.settings
-        self.margin = 2.0 if trial.settings.hidden else 0.5
         problem = trials.task.problem(trial.settings)
         rows, data = means_of(problem), trials.task.data
+        # Trials differ by the luck of their starting weights, however many set points they are judged on.
+        logs = np.count_nonzero(problem.x_scale.log) + trial.settings.log_y
+        ratio = _TIE * _CLEAR**logs if trial.settings.hidden else 1
+        self.margin = 1 + len(np.unique(rows.groups[trial.rows])) * rows.y.shape[1] * math.log(ratio)
         # A full committee would err this much less than the pair of networks that stood in for it.
         gain = np.nan_to_num(trial.rmse(MEMBERS) / trial.rmse(2), nan=1)
         predicted = np.full(data.outputs.shape, np.nan)
@@ -179,7 +182,7 @@ class TrialCandidate:
         data, settings = task.data, task.for_the_whole(trial.settings)
         # Between the lines of a grid the networks disagree more than on its rows, held out or not.
         between = np.maximum(trial.at_probes.var(axis=0, ddof=1).mean(axis=0) - trial.own_variance, 0)
-        between *= len(data.x_names) <= _MOST_GRID_INPUTS
+        between *= len(data.x_names) <= MOST_GRID_INPUTS
         budget = float(np.interp(data.y.size, *_FINAL_BUDGETS)) * max(1, data.y.size / 1e5)
         wanted = settings.epochs * (2 if trial.is_still_learning and settings.epochs == EPOCHS else 1)
         affordable = settings.epochs * budget / training_seconds(task, settings)

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from bpfit.core.best_fit.students import CLOSEST, student_of
+from bpfit.core.best_fit.students import as_learnt, student_of
 from bpfit.core.best_fit.task import Task
 from bpfit.core.best_fit.unseen import Unseen
 from bpfit.core.fit import Fit
@@ -21,11 +21,6 @@ _SPARE_SET_POINTS = 2
 _MOST_VALUES_FOR_A_TEACHER = 600
 
 
-def _as_learnt(unseen: Unseen) -> Unseen:
-    """A network follows its teacher only so closely, however exact that is."""
-    return replace(unseen, errors=np.copysign(np.hypot(unseen.errors, CLOSEST), unseen.errors))
-
-
 class PolynomialCandidate:
     """Of degree 1 it is a network without a hidden layer. Any other is a teacher."""
 
@@ -34,11 +29,11 @@ class PolynomialCandidate:
         rows = means_of(problem)
         polynomial = Polynomial(rows.x, rows.y, rows.weights, degree)
         self.unseen = Unseen.by_leverages(problem, polynomial.errors, polynomial.leverages)
-        self.unseen = self.unseen if degree == 1 else _as_learnt(self.unseen)
+        self.unseen = self.unseen if degree == 1 else as_learnt(self.unseen)
         self.is_determined = polynomial.is_determined
         # A few spare set points can favour a polynomial by luck. This is half the small-sample correction of AICc.
         terms = float(polynomial.leverages.sum())
-        self.margin = 0.0 if degree == 1 else 0.5 + terms * (terms + 1) / (len(rows) - terms - 1) / 2
+        self.margin = 0.0 if degree == 1 else 1 + terms * (terms + 1) / (len(rows) - terms - 1) / 2
         self.settings = axes.changed(teacher=True, teacher_degree=degree)
         if degree == 1:
             is_large = weight_count([rows.x.shape[1], rows.y.shape[1]]) > MAX_LM_WEIGHTS
@@ -51,7 +46,7 @@ class PolynomialCandidate:
 
 
 class ProcessCandidate:
-    margin = 1.0
+    margin = 1.5
 
     def __init__(self, task: Task, axes: Settings) -> None:
         self._task, self.settings, problem = task, axes.changed(teacher=True), task.problem(axes)
@@ -63,7 +58,7 @@ class ProcessCandidate:
         shared = Unseen.by_leverages(problem, rows.y - teacher.mean(rows.x), leverages[bins] * shares[:, None])
         exact = np.column_stack([each.leaving_out(teacher.row_bins)[0] for each in teacher.sharpened])
         is_alone = (np.bincount(bins) == 1)[bins, None]
-        self.unseen = _as_learnt(replace(shared, errors=np.where(is_alone, exact[bins], shared.errors)))
+        self.unseen = as_learnt(replace(shared, errors=np.where(is_alone, exact[bins], shared.errors)))
         task.progress(0.01)
 
     def trained(self) -> Fit:

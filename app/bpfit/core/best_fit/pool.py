@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from bpfit.core import noise
-from bpfit.core.best_fit.grown import Path, drift, grown_candidates, race, rows_per_witness
+from bpfit.core.best_fit.grown import VISIBLE, Path, drift, finalists, race, rows_per_witness
 from bpfit.core.best_fit.judge import Candidate, winner
 from bpfit.core.best_fit.ladder import Ladder
 from bpfit.core.best_fit.plain import plain_candidates
@@ -44,7 +44,8 @@ def _with_uneven_noise(task: Task, candidate: Candidate) -> Iterator[Settings]:
     free = 1 - unseen.leverages[:, 0]
     # Where the fit follows a set point closely, its error says more of the curve's bends than of the noise.
     errors = np.where(free > _LEAST_FREE, unseen.errors[:, 0] * np.sqrt(rows.weights * free.clip(0)), np.nan)
-    if found := noise.likeliest_ratio(rows.x[:, 0], rows.y[:, 0], errors):
+    is_visible = np.count_nonzero(np.abs(errors) > VISIBLE / 10) > len(errors) / 4  # on exact rows, there is no noise
+    if is_visible and (found := noise.likeliest_ratio(rows.x[:, 0], rows.y[:, 0], errors)):
         yield task.settings(**_axes_of(settings), noise_ratio=found[0], noise_follows=found[1])
 
 
@@ -61,18 +62,19 @@ def _of_a_curve(task: Task) -> Winner:
     paths, axes = [Path(task, each) for each in options], options[0]
     if len(options) > 1:
         race(paths)
-        axes = task.settings(**_axes_of(winner([*plain, *grown_candidates(paths)]).settings))
+        axes = task.settings(**_axes_of(winner(finalists(plain, paths)).settings))
     paths += [Path(task, axes.changed(activation=name)) for name in GROWN_ACTIVATIONS[1:]]
     race(paths)
-    pool = [*plain, *grown_candidates(paths)]
+    pool = finalists(plain, paths)
     if autocorrelation := drift(paths, winner(pool).unseen):
         return Winner(winner(pool, rows_per_witness(autocorrelation)), autocorrelation)
     # A log y evens out noise that follows y too, so the best candidate without one gets its chance as well.
-    for leader in dict.fromkeys([winner(pool), winner([each for each in pool if not each.settings.log_y])]):
+    linear = [each for each in pool if not each.settings.log_y]
+    for leader in dict.fromkeys([winner(pool), winner(linear or pool)]):
         for uneven in _with_uneven_noise(task, leader):
             names = dict.fromkeys([GROWN_ACTIVATIONS[0], leader.settings.activation])
             race(paths := [Path(task, uneven.changed(activation=name)) for name in names])
-            pool += [*plain_candidates(task, uneven), *grown_candidates(paths)]
+            pool += finalists([*plain_candidates(task, uneven)], paths)
     return Winner(winner(pool))
 
 
@@ -84,13 +86,19 @@ def _of_a_table(task: Task) -> Winner:
     def entrants(axes: Settings) -> list[Candidate]:
         return [*plain_candidates(task, axes), *ladder.pilot(axes)]
 
-    axes, logged = task.base, list[int]()
-    pool = entrants(axes)
-    for column in [*inputs, *[None] * output]:
-        more = logged if column is None else sorted([*logged, column])
-        tried = axes.changed(log_x=len(more) == len(task.data.x_names) or more or False, log_y=column is None)
-        if winner(pool + (rivals := entrants(tried))) in rivals:
-            axes, logged, pool = tried, more, rivals
+    def contest(axes: Settings, pool: list[Candidate], **changes: Any) -> tuple[Settings, list[Candidate]]:
+        rivals = entrants(axes.changed(**changes))
+        return (axes.changed(**changes), rivals) if winner(pool + rivals) in rivals else (axes, pool)
+
+    axes, pool, names = task.base, entrants(task.base), task.data.x_names
+    for column in inputs:
+        logged = np.array(np.broadcast_to(axes.logged_inputs(names), len(names)))
+        logged[column] = True
+        axes, pool = contest(axes, pool, log_x=bool(logged.all()) or logged.tolist())
+    if output:
+        axes, pool = contest(axes, pool, log_y=True)
+    if axes.log_y and axes.log_x is not True and task.whole.data.x_range.min() > 0:  # a product of powers
+        axes, pool = contest(axes, pool, log_x=True)
     return Winner(winner(pool + ladder.climb(axes, winner(pool))))
 
 

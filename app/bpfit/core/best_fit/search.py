@@ -23,7 +23,7 @@ from bpfit.core.tolerance import Tolerance, Verdict
 from bpfit.core.training.problem import check
 from bpfit.core.training.run import Run
 from bpfit.core.uncertainty.band import Band, NoBandError
-from bpfit.core.uncertainty.claims import MANY_PROBES, Claims
+from bpfit.core.uncertainty.claims import MANY_PROBES, MOST_GRID_INPUTS, PROBES, Claims
 
 _EPOCHS = 100
 _DEVIATIONS = 4
@@ -71,10 +71,11 @@ def _band_of(fit: Fit) -> Band | None:
 
 
 def _claims(fit: Fit, band: Band | None, candidate: Candidate, asked: Tolerance | None) -> Claims:
-    if band:
-        return Claims.of(band, MANY_PROBES) if asked else Claims.of(band)
     errors = candidate.unseen.in_own_units()
-    return Claims.from_errors(fit, errors[~np.isnan(errors[:, 0])])
+    errors = errors[~np.isnan(errors[:, 0])]
+    if band and np.isfinite((claims := Claims.of(band, MANY_PROBES if asked else PROBES)).unseen_rmse).all():
+        return claims.no_better_than(errors) if len(fit.data.x_names) > MOST_GRID_INPUTS else claims
+    return Claims.from_errors(fit, errors)
 
 
 def _explains_its_outliers(fit: Fit, band: Band | None) -> bool:

@@ -1,6 +1,7 @@
 """The smallest network that follows a teacher."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -22,13 +23,27 @@ from bpfit.core.training.problem import Problem
 
 _FAITHFUL = 0.15
 """A network that is within this share of the teacher's own standard error adds next to nothing to its error."""
-CLOSEST, _FURTHEST = 1e-4, 3e-3
+_CLOSEST, _FURTHEST = 1e-4, 3e-3
 """Of y's spread. Following more closely gains nothing, and less closely shows in the errors on the rows."""
 _VISIBLE_FALL = 3e-4
 """Of y's spread."""
 _WIDEST = 30
 _SHAPES = [(2,), (4,), (7,), (11,), (16,), (24,), (12, 12), (16, 16)]
 _BUDGET_SECONDS = 1.0
+
+
+def _allowed(std_errors: Floats) -> Floats:
+    return np.clip(_FAITHFUL * std_errors, _CLOSEST, _FURTHEST)
+
+
+def _std_errors(unseen: Unseen) -> Floats:
+    """Of a teacher's curve, roughly."""
+    return np.asarray(np.sqrt(np.mean(unseen.errors**2 * unseen.leverages.clip(0), axis=0)))
+
+
+def as_learnt(unseen: Unseen) -> Unseen:
+    """A teacher's errors, with what its student will add."""
+    return replace(unseen, errors=np.copysign(np.hypot(unseen.errors, _allowed(_std_errors(unseen))), unseen.errors))
 
 
 def turns_visibly(rows: Means, curve: Floats) -> bool:
@@ -67,10 +82,10 @@ def student_of(task: Task, settings: Settings, unseen: Unseen) -> Fit:
     x = lesson.training.x if rows.x.shape[1] == 1 else probes(rows.x, 600, seed=1)
     y = lesson.training.y if rows.x.shape[1] == 1 else teacher_values(problem, degree, x)
     if degree:
-        std_errors = np.sqrt(np.mean(unseen.errors**2, axis=0) * (degree + 1) / len(rows))
+        std_errors = _std_errors(unseen)
     else:
         std_errors = np.array([rms(teacher_of(problem).std_error(x, own, at)) for at, own in enumerate(y.T)])
-    allowed = np.clip(_FAITHFUL * std_errors, CLOSEST, _FURTHEST)
+    allowed = _allowed(std_errors)
     if task.data.is_curve:
         return _grown(task, settings, lesson, rows, allowed[0])
 

@@ -1,5 +1,6 @@
 """A candidate's errors on set points that it has not seen."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -22,6 +23,12 @@ def _own_means(problem: Problem) -> Floats:
     """Of each set point, in y's own units. Those on a log axis are geometric means, which are lower."""
     rows = problem.training
     return means_by(means_of(problem).groups, problem.y_scale.undo(rows.y), rows.weights)
+
+
+def log_jacobian(problem: Problem) -> float:
+    """What turns a log likelihood of scaled y into one of y itself, so that log and linear axes compare."""
+    y, scale = means_of(problem).y, problem.y_scale
+    return -float(np.log(scale.divisor * (math.log(10) * scale.undo(y) if scale.log else np.ones_like(y))).sum())
 
 
 def _ranges(problem: Problem) -> Floats:
@@ -68,6 +75,12 @@ class Unseen:
             1 - (set_points - 1) * self.leverages / (1 - self.leverages + _LEAST_FREE), 1 / set_points
         )
         return replace(self, errors=self.errors * growth)
+
+    def log_likelihood_of_the_fit(self) -> float:
+        """With no set point left out, in y's own units. No evidence can be higher."""
+        weights = means_of(self.problem).weights[:, None]
+        variance = float(np.mean(weights * (self.errors * (1 - self.leverages)) ** 2)) + EXACT**2
+        return float(np.sum(np.log(weights / (2 * math.pi * math.e * variance)))) / 2 + log_jacobian(self.problem)
 
     def in_own_units(self) -> Floats:
         return np.asarray(_own_means(self.problem) - self.problem.y_scale.undo(means_of(self.problem).y - self.errors))

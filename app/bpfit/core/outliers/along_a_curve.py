@@ -8,6 +8,8 @@ from bpfit.core.outliers.predictor import SUSPICIOUS, Expected
 from bpfit.core.set_points import means_by
 
 _WINDOW, _ROUNDS = 9, 3
+_STEEPEST = 200
+"""Times the steps before it. An end that leaps by more does not continue them."""
 _STENCILS = (2, 4, 6)
 """How many set points a polynomial may go through."""
 
@@ -91,8 +93,12 @@ class AlongACurve:
         among = np.flatnonzero(trusted)
         before, after = _around(rows, among, 2).T
         is_between = (y[rows] - y[before]) * (y[after] - y[rows]) >= 0
-        at_an_end = np.where(rows < among[0], (y[before] - y[rows]), (y[rows] - y[after])) * (y[after] - y[before]) > 0
-        return np.asarray(np.where((rows < among[0]) | (rows > among[-1]), at_an_end, is_between))
+        is_first, is_last = rows < among[0], rows > among[-1]
+        inwards = y[np.where(is_first[:, None], among[:_WINDOW], among[::-1][:_WINDOW])]
+        # By the last step or, since that may be noise, by the last few.
+        leaps = (y[rows, None] - inwards[:, :1]) / (inwards[:, :1] - inwards[:, [1, -1]]) * [1, inwards.shape[1]]
+        goes_on = ((leaps > 0) & (leaps < _STEEPEST)).any(axis=1)
+        return np.asarray(np.where(is_first | is_last, goes_on, is_between))
 
 
 class WithinSetPoints:

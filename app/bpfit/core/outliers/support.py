@@ -39,7 +39,7 @@ def are_pulses(rows: Indices, misses: Floats, std_errors: Floats, has_a_sign: Ma
     on_its_side = misses * usual > 0
     steps = np.diff(rows[on_its_side])
     steps = steps[steps > 1]
-    if len(steps) > 1 and on_its_side.mean() > _MOST:
+    if len(steps) > 1 + has_a_sign.all() and on_its_side.mean() > _MOST:
         slack = 0.05 * steps + (len(steps) > 3)  # a period need not be a whole number of rows
         if np.mean(np.abs(steps - np.median(steps)) <= slack) > _MOST:
             return np.asarray(on_its_side)

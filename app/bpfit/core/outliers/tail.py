@@ -26,9 +26,3 @@ def end_of_the_tail(sizes: Floats, rows: int) -> float:
     mean_excess = float(np.mean((roots - start).clip(0))) / share
     end = (start + mean_excess * math.log(_ODDS * rows * share)) ** 3
     return max(min(end, _TIMES_THE_LARGEST * float(sizes.max())), LEAST_DEVIATIONS * (1 + _FEW_ROWS / rows))
-
-
-def resolution(y: Floats) -> float:
-    """The step of readings that come in whole steps, or else 0. They flicker by one, however quiet the stretch."""
-    values = np.unique(y)
-    return float(np.diff(values).min()) if 1 < len(values) < len(y) / 2 else 0.0

@@ -7,6 +7,7 @@ import numpy as np
 from bpfit.core.arrays import Floats, Indices, Mask
 from bpfit.core.outliers import signs, support, tail
 from bpfit.core.outliers.predictor import Expected, Predictor
+from bpfit.core.scaling import are_whole
 
 _LEAST_MISS = 0.02
 """Of y's spread. A smaller miss is never called an outlier, however exact the other rows are."""
@@ -55,11 +56,25 @@ class Column:
         self._spread = high - low or np.ptp(usual) or np.ptp(values) or 1.0
         self._y = ((values - self._centre) / self._spread).clip(-_FARTHEST, _FARTHEST)
         self._is_mark = signs.marks(raw) | (np.abs(self._y) == _FARTHEST)
-        self._is_missing = self._is_mark | signs.dropouts(raw)
+        self._is_missing = self._is_mark | self._dropouts()
+
+    def _dropouts(self) -> Mask:
+        """Zeros that lie mostly beside other zeros are a region where y is 0, unless several come alone too."""
+        if not (found := signs.dropouts(self._raw)).any():
+            return found
+        rows = np.flatnonzero(found)[:_MOST_FOR_THE_TAIL]
+        beside = self._predictor.nearest(rows, np.arange(len(found)), self._predictor.adjacent)
+        return np.asarray(found & (found[beside].mean() <= 0.5 or np.mean(~found[beside].any(axis=1)) > _MOST_BLUNDERS))
 
     def _in_own_units(self, y: Floats) -> Floats:
         values = y * self._spread + self._centre
         return np.asarray(10**values if self._log else values)
+
+    def _flicker(self, trusted: Mask) -> float:
+        """Readings that come in whole steps flicker by one, however quiet the stretch, and low counts by a few."""
+        values = np.unique(self._y[trusted])
+        step = float(np.diff(values).min()) if 1 < len(values) < trusted.sum() / 2 else 0.0
+        return float(max(step / 2, 0.75 / self._spread if not self._log and are_whole(self._raw) else 0))
 
     def _std_errors(self, expected: Expected, rows: Indices, trusted: Mask) -> tuple[Floats, float]:
         """Of the fit at those rows; and at how many of them the tail ends."""
@@ -67,7 +82,7 @@ class Column:
         # Where y rests at 0, its zeros are predicted exactly, and say nothing of the noise.
         shows_noise = (self._raw != 0) & self._is_usable & ~self._is_mark
         usual = 1.48 * float(np.median(sizes[shows_noise])) if shows_noise.any() else 0
-        least = max(usual, tail.resolution(self._y[trusted]) / 2, expected.least_error, 1e-3 * _LEAST_MISS)
+        least = max(usual, self._flicker(trusted), expected.least_error, 1e-3 * _LEAST_MISS)
         sample = np.flatnonzero(trusted & shows_noise if (trusted & shows_noise).any() else trusted)
         sample = sample[:: len(sample) // _MOST_FOR_THE_TAIL + 1]
         around = sizes[self._predictor.nearest(np.append(rows, sample), np.flatnonzero(trusted), _NEIGHBOURS)]

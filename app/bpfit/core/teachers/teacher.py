@@ -12,6 +12,7 @@ from bpfit.core.caching import cached_while_alive
 from bpfit.core.set_points import SetPoints
 from bpfit.core.teachers.gaussian_process import GaussianProcess, Sampler
 from bpfit.core.teachers.polynomial import Polynomial
+from bpfit.core.training import swings
 from bpfit.core.training.means import direction, means_of
 from bpfit.core.training.probes import probes
 from bpfit.core.training.problem import Problem
@@ -19,8 +20,6 @@ from bpfit.core.training.problem import Problem
 MOST_BINS = 40
 """The work grows with the cube of the rows, so along one input neighbouring set points beyond this many are merged."""
 _SHARE_OF_SAMPLES = 0.8
-_OVERSHOOT = 2.5
-"""Times the overshoot of a parabola."""
 
 
 def _without_turns(x: Floats, y: Floats, knots: Floats, rows: Floats, sign: int) -> Floats:
@@ -46,17 +45,11 @@ def _without_turns(x: Floats, y: Floats, knots: Floats, rows: Floats, sign: int)
     return np.asarray(sign * np.where(near_a_turn & (t >= 0) & (t <= 1), pieces, y))
 
 
-def _without_overshoots(x: Floats, y: Floats, knots: Floats) -> Floats:
-    """The curve (x, y), kept from swinging further beyond the ends of a gap than the bends at those ends suggest."""
-    heights, widths = np.interp(knots, x, y), np.diff(knots)
-    curvatures = np.pad(np.abs(2 * np.diff(np.diff(heights) / widths) / (widths[1:] + widths[:-1])), 1)
-    gap = np.searchsorted(knots[1:-1], x, side="right")
-    allowed = _OVERSHOOT * widths**2 * np.maximum(curvatures[1:], curvatures[:-1]) / 8
-    lows, highs = np.minimum(heights[:-1], heights[1:]), np.maximum(heights[:-1], heights[1:])
-    is_inside, overshoots = (x > knots[0]) & (x < knots[-1]), np.full(len(widths), 1e-300)
-    np.maximum.at(overshoots, gap, np.abs(y - y.clip(lows[gap], highs[gap])) * is_inside)
-    shrinking = np.where(overshoots > allowed, 1 - allowed / overshoots, 0)
-    return np.asarray(y - shrinking[gap] * is_inside * (y - np.interp(x, knots, heights)))
+def _without_swings(x: Floats, y: Floats, knots: Floats) -> Floats:
+    """The curve (x, y), drawn towards the straight line across each gap in which it swings too far."""
+    shares = 1 - 1 / np.maximum(swings.excess(x, y, knots), 1)
+    shares = shares[np.searchsorted(knots[1:-1], x, side="right")] * (x > knots[0]) * (x < knots[-1])
+    return np.asarray(y - shares * (y - np.interp(x, knots, np.interp(knots, x, y))))
 
 
 class Teacher:
@@ -83,7 +76,7 @@ class Teacher:
             if x.shape[1] == 1 and (sign := direction(heights)):
                 curve[:] = _without_turns(x[:, 0], curve, knots, heights, sign)
             elif x.shape[1] == 1 and len(knots) > 2:
-                curve[:] = _without_overshoots(x[:, 0], curve, knots)
+                curve[:] = _without_swings(x[:, 0], curve, knots)
         return y
 
     def std_error(self, x: Floats, y: Floats, output: int) -> Floats:

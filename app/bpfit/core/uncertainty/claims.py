@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from bpfit.core.arrays import Floats
+from bpfit.core.arrays import Floats, Mask
 from bpfit.core.fit import Fit
 from bpfit.core.scores import rms
 from bpfit.core.training.means import means_of
@@ -12,9 +12,11 @@ from bpfit.core.training.probes import probes
 from bpfit.core.uncertainty.band import Band, problem_of
 from bpfit.core.uncertainty.kinds import CONFIDENCE
 
-_MOST_ROWS, _PROBES = 2000, 600
+_MOST_ROWS = 2000
+MOST_GRID_INPUTS = 3
+"""With more, rows seldom fill the box of their ranges, so new points are expected to be like the old ones."""
 _NEAR_AN_END = np.array([0.03, 0.1, 0.3])
-MANY_PROBES = 4000
+PROBES, MANY_PROBES = 600, 4000
 """With several inputs the largest error hides in a corner, so a tolerance takes more points than an RMSE."""
 
 
@@ -23,12 +25,25 @@ def _root_mean_square(values: Floats, shares: Floats) -> Floats:
     return np.array([rms(column * np.sqrt(shares * len(shares))) for column in values.T])
 
 
-def _probes(fit: Fit, count: int = _PROBES) -> tuple[Floats, Floats]:
+def _are_like(x: Floats, rows: Floats) -> Mask:
+    """Whether each point is as near the rows' centre as some row is, by Mahalanobis's distance. Where inputs move
+    together, nothing is claimed for a point at which they do not."""
+    centre = rows.mean(axis=0)
+    sample = rows[:: len(rows) // _MOST_ROWS + 1] - centre
+    variances, axes = np.linalg.eigh(sample.T @ sample)
+    whitening = axes / np.sqrt(variances.clip(0) + 1e-9 * variances[-1])
+    own, of_rows = (np.square(each @ whitening).sum(axis=1) for each in (x - centre, sample))
+    return np.asarray(own <= max(1.001 * of_rows.max(), own.min()))
+
+
+def _probes(fit: Fit, count: int = PROBES) -> tuple[Floats, Floats]:
     """Points between the set points, and how much of the range each stands for."""
     places = means_of(problem_of(fit)).x
     x = probes(places, max(200, 2 * len(places)) if places.shape[1] == 1 else count, seed=1)
     if x.shape[1] == 1:  # the band can be widest right beside a steep end
         x = np.union1d(x, x[[0, -1]] + (x[[1, -2]] - x[[0, -1]]) * _NEAR_AN_END)[:, None]
+    else:
+        x = x[_are_like(x, places)]
     shares = np.gradient(x[:, 0]) if x.shape[1] == 1 else np.ones(len(x))
     return fit.x_scale.undo(x), shares / shares.sum()
 
@@ -50,14 +65,15 @@ class Claims:
     """The RMS by which a new reading misses the true curve."""
 
     @classmethod
-    def of(cls, band: Band, count: int = _PROBES) -> "Claims":
+    def of(cls, band: Band, count: int = PROBES) -> "Claims":
         fit = band.fit
         x, shares = _probes(fit, count)
         y, (low, high) = fit.respond(x), band.limits(x, kind=CONFIDENCE)
         rows = fit.data.inputs[fit.rows.training[:: len(fit.rows.training) // _MOST_ROWS + 1]]
-        noise = np.array([rms(column) for column in band.std_errors(rows).noise.T])
-        margin = np.maximum(high - y, y - low)
-        return cls(x, shares, y, margin, _root_mean_square(band.std_errors(x).curve, shares), noise)
+        curve, noise = (np.array([rms(column) for column in each.T]) for each in band.std_errors(rows))
+        if x.shape[1] <= MOST_GRID_INPUTS:
+            curve = _root_mean_square(band.std_errors(x).curve, shares)
+        return cls(x, shares, y, np.maximum(high - y, y - low), curve, noise)
 
     @classmethod
     def from_errors(cls, fit: Fit, errors: Floats) -> "Claims":
@@ -65,6 +81,12 @@ class Claims:
         x, shares = _probes(fit)
         y, noise = fit.respond(x), np.array([rms(column) for column in errors.T])
         return cls(x, shares, y, np.broadcast_to(np.abs(errors).max(axis=0), y.shape), np.zeros_like(noise), noise)
+
+    def no_better_than(self, errors: Floats) -> "Claims":
+        """With an RMSE of at least that of these errors on unseen set points, which are like new ones."""
+        measured = np.array([rms(column) for column in errors.T])
+        beyond_noise = measured * np.sqrt(np.nan_to_num(1 - (self.noise / measured) ** 2).clip(0))
+        return replace(self, curve_rmse=np.maximum(self.curve_rmse, beyond_noise))
 
     @property
     def unseen_rmse(self) -> tuple[float, ...]:

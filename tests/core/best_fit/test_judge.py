@@ -1,0 +1,113 @@
+import numpy as np
+import pytest
+
+import bpfit
+from bpfit.core.best_fit.plain import PolynomialCandidate, ProcessCandidate, plain_candidates
+from bpfit.core.best_fit.task import Progress, Task
+from bpfit.core.data import Data
+from bpfit.core.settings import Settings
+from bpfit.core.training.problem import Problem
+
+pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
+SEEDS = pytest.mark.parametrize("seed", range(4))
+LM = Settings.of(optimizer="lm")
+
+
+def task_of(x, y):
+    return Task(Data.of(x, y), LM, Progress(lambda share: None, 1))
+
+
+@pytest.mark.parametrize("degree", [1, 2, 3])
+def test_a_polynomials_errors_are_those_of_fitting_again_without_each_set_point(degree):
+    places, x = np.arange(9.0), np.tile(np.arange(9.0), 3)
+    y = np.random.default_rng(0).normal(size=27)
+    wanted = [y[x == at].mean() - np.polyval(np.polyfit(x[x != at], y[x != at], degree), at) for at in places]
+    assert PolynomialCandidate(task_of(x, y), LM, degree).unseen.in_own_units()[:, 0] == pytest.approx(wanted, rel=1e-3)
+
+
+@pytest.mark.parametrize("rows", [7, 40, 41, 5000])
+def test_the_plain_candidates_compete_at_every_size(rows):
+    x = np.linspace(0, 1, rows)
+    kinds = [type(each) for each in plain_candidates(task_of(x, np.sin(3 * x)), LM)]
+    assert kinds == 3 * [PolynomialCandidate] + [ProcessCandidate]
+
+
+def test_a_teacher_may_be_a_polynomial():
+    x = np.linspace(0, 1, 12)
+    y = np.sin(5 * x)
+    model = bpfit.train(x, y, optimizer="lm", teacher=True, teacher_degree=2, init="grow", hidden=3)
+    assert model.predict(x) == pytest.approx(np.polyval(np.polyfit(x, y, 2), x), abs=1e-3)
+
+
+def test_a_line_usually_wins_on_a_line():
+    x = np.linspace(0, 1, 25)
+    tables = 2 * x + np.random.default_rng(0).normal(0, 0.05, (20, 25))
+    assert sum(not bpfit.fit(x, y).settings.hidden for y in tables) >= 17
+
+
+def test_a_polynomial_has_no_term_that_the_levels_of_a_grid_cannot_show():
+    x = np.array([(a, b) for a in np.linspace(0, 1, 11) for b in (0, 0.5, 1)])
+    between = np.random.default_rng(0).random((200, 2))
+
+    def surface(u):
+        return 1 + u[:, 0] * (1 + 0.2 * u[:, 1] + 0.05 * u[:, 1] ** 2)
+
+    model = bpfit.train(x, surface(x), optimizer="lm", teacher=True, teacher_degree=3, init="gentle")
+    assert model.predict(between) == pytest.approx(surface(between), abs=0.003)
+
+
+@SEEDS
+def test_a_line_does_not_win_because_nothing_can_extrapolate_to_an_end(seed):
+    x = np.append(np.linspace(9, 16, 18), 17.6)
+    y = np.append(100 / (1 + np.exp(13 - x[:-1])), 1000) + np.random.default_rng(seed).normal(0, 4, 19)
+    assert bpfit.fit(x, y, outliers="keep").scores()[0].rmse < 15
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_a_log_y_may_not_explain_less_on_the_users_own_scale(seed):
+    random = np.random.default_rng(seed)
+    x = random.random(60)
+    model = bpfit.fit(x, 1300 * np.exp(-random.exponential(2.5 - 1.5 * x)))
+    assert model.scores()[0].r2 > -0.01
+
+
+def test_with_noise_that_follows_y_the_variance_is_linear_in_y():
+    x = np.linspace(0, 1, 101)
+    y = 1 - np.abs(2 * x - 1)
+    weights = Problem.of(Data.of(x, y), Settings.of(noise_ratio=5, noise_follows="y")).row_weights
+    assert np.corrcoef(1 / weights, y)[0, 1] > 0.999 and weights.max() / weights.min() == pytest.approx(25)
+
+
+def test_noise_that_follows_y_is_found_and_widens_the_band_there():
+    x, found = np.linspace(0, 10, 400), []
+    for seed in range(6):
+        model = bpfit.fit(x, np.random.default_rng(seed).poisson(2 + 400 * np.sin(x / 2) ** 2) - 10)
+        low, high = model.interval([2 * np.pi, np.pi])
+        assert (high - low)[1] > 4 * (high - low)[0]
+        found.append(model.settings.noise_follows)
+    assert found.count("y") >= 3
+
+
+def test_noise_follows_y_only_for_a_curve():
+    with pytest.raises(ValueError, match="one input and one output"):
+        bpfit.train(np.eye(3), [1, 2, 3], noise_ratio=2, noise_follows="y")
+
+
+def test_exact_detail_is_not_taken_for_uneven_noise():
+    x, fine = np.linspace(0, 1, 150), np.linspace(0, 1, 3000)
+
+    def edge(t):
+        return np.tanh((t - 0.3) / 0.006) * (1 - 0.3 * t) + 0.3 * np.exp(-(((t - 0.34) / 0.015) ** 2))
+
+    model = bpfit.fit(x, edge(x))
+    assert model.settings.noise_ratio == 1 and np.abs(model.predict(fine) - edge(fine)).max() < 0.02
+
+
+@SEEDS
+def test_y_that_rests_at_zero_is_never_predicted_below_it(seed):
+    random = np.random.default_rng(seed)
+    hours, day = random.uniform(0, 24, 200), np.linspace(0.5, 23.5, 500)
+    model = bpfit.fit(hours, (8 * np.sin((hours - 6) * np.pi / 12)).clip(0) * random.uniform(0.7, 1.1, 200))
+    low, high = model.interval(day)
+    assert model.predict(day).min() >= 0 and low.min() >= 0 and (low <= high).all()
+    assert model.predict([3, 12]) == pytest.approx([0, 7.2], abs=0.4)
