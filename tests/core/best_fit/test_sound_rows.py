@@ -25,6 +25,7 @@ SOUND = {
     "a ramp at the start": np.minimum(ROW, 3.0),
     "a steep end": X + 0.8 * (ROW == 119),
     "a row on a step": 1 + np.clip(ROW - 60, 0, 2) * 2.0,
+    "a row just beyond a step": 1 + 3.0 * (ROW > 60) - 0.1 * (ROW == 60),
     "pulses at even intervals": 1 + (ROW % 17 == 5) * (2 + np.sin(ROW)),
     "pulses of one height": 1 + 3.0 * np.isin(ROW, [9, 22, 70, 101]),
     "a blip of under 2%": 1000 * X + 12.0 * (ROW == 40),

@@ -1,6 +1,7 @@
 """Networks that grow on a curve, round by round. Each stops at the width that has the highest evidence."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -104,12 +105,12 @@ class Path:
         return self.best.log_evidence + self._log_jacobian if self.best else -math.inf
 
     def _penalty(self, stage: Stage) -> float:
-        """In log evidence: for following the rows more closely than their noise allows, and for swinging between them."""
+        """In log evidence: for following the rows more closely than noise allows, and for swinging between them."""
         rows, neurons = self.rows, stage.neurons
         too_close = math.log(max(self._least_noise / float(np.mean(rows.weights * stage.errors**2) + EXACT**2), 1))
         curve = prediction.outputs(neurons.network, neurons.weights, self._probes)[:, 0]
         swings_too_far = swings.excess(self._probes[:, 0], curve, rows.x[:, 0], 2 * math.sqrt(stage.noise)).max() > 1
-        return len(rows) * (too_close / 2 + _HOPELESS * swings_too_far)
+        return float(len(rows) * (too_close / 2 + _HOPELESS * swings_too_far))
 
     @np.errstate(all="ignore")
     def advance(self) -> None:
@@ -118,9 +119,10 @@ class Path:
             self.ended = True
             return
         self._stage, self.width, weighed = stage, stage.neurons.count, Weighed.of(stage, self.rows)
-        weighed, best = replace(weighed, log_evidence=weighed.log_evidence - self._penalty(stage)), self.best
-        is_better = not best or weighed.log_evidence > best.log_evidence or best.stage.neurons.count == self.width
-        if is_better and not _has_a_spike(self.rows.y[:, 0] - stage.errors, math.sqrt(stage.noise)):
+        to_beat = self.best.log_evidence if self.best and self.best.stage.neurons.count < self.width else -math.inf
+        if weighed.log_evidence > to_beat:
+            weighed = replace(weighed, log_evidence=weighed.log_evidence - self._penalty(stage))
+        if weighed.log_evidence > to_beat and not _has_a_spike(self.rows.y[:, 0] - stage.errors, stage.noise**0.5):
             self.best, self.candidate = weighed, GrownCandidate(self, stage)
         # What is left of the curve looks like drift until it is fitted, so growth goes by independent errors.
         self._stale = 0 if stage.log_evidence > self._record + 1 else self._stale + 1
@@ -217,7 +219,7 @@ class GrownCandidate:
         return min(fits, key=lambda each: deviance(each.network, each.weights) + 2 * each.network.size)  # Akaike's
 
 
-def finalists(plain: list[Candidate], paths: list[Path]) -> list[Candidate]:
+def finalists(plain: Sequence[Candidate], paths: list[Path]) -> list[Candidate]:
     """Without candidates that miss the very rows by far more than a network does, such as sines that ring at a step.
 
     Where a sharp feature rests on a few set points, no candidate can predict those, and their errors would rule.

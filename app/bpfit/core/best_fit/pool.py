@@ -1,6 +1,7 @@
 """Which candidates compete, and on which axes."""
 
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -58,13 +59,15 @@ class Winner(NamedTuple):
 def _of_a_curve(task: Task) -> Winner:
     inputs, output = loggable(task)
     options = [task.settings(log_x=x, log_y=y) for x in sorted({False, bool(inputs)}) for y in sorted({False, output})]
-    plain: list[Candidate] = [each for axes in options for each in plain_candidates(task, axes)]
     paths, axes = [Path(task, each) for each in options], options[0]
-    if len(options) > 1:
+    with ThreadPoolExecutor(1) as other_core:  # for the Gaussian processes, while the networks grow
+        pending = other_core.submit(lambda: [each for own in options for each in plain_candidates(task, own)])
+        if len(options) > 1:
+            race(paths)
+            axes = task.settings(**_axes_of(winner(finalists(pending.result(), paths)).settings))
+        paths += [Path(task, axes.changed(activation=name)) for name in GROWN_ACTIVATIONS[1:]]
         race(paths)
-        axes = task.settings(**_axes_of(winner(finalists(plain, paths)).settings))
-    paths += [Path(task, axes.changed(activation=name)) for name in GROWN_ACTIVATIONS[1:]]
-    race(paths)
+    plain = pending.result()
     pool = finalists(plain, paths)
     if autocorrelation := drift(paths, winner(pool).unseen):
         return Winner(winner(pool, rows_per_witness(autocorrelation)), autocorrelation)
@@ -74,7 +77,7 @@ def _of_a_curve(task: Task) -> Winner:
         for uneven in _with_uneven_noise(task, leader):
             names = dict.fromkeys([GROWN_ACTIVATIONS[0], leader.settings.activation])
             race(paths := [Path(task, uneven.changed(activation=name)) for name in names])
-            pool += finalists([*plain_candidates(task, uneven)], paths)
+            pool += finalists(plain_candidates(task, uneven), paths)
     return Winner(winner(pool))
 
 

@@ -10,6 +10,8 @@ from bpfit.core.set_points import means_by
 _WINDOW, _ROUNDS = 9, 3
 _STEEPEST = 200
 """Times the steps before it. An end that leaps by more does not continue them."""
+_BESIDE_A_STEP = 0.7
+"""Of its height, from its middle. Noise can put a row a little beyond the step that it is on."""
 _STENCILS = (2, 4, 6)
 """How many set points a polynomial may go through."""
 
@@ -92,7 +94,7 @@ class AlongACurve:
         """A row between its neighbours may be on a step, and one that goes on as an end was going on a steep end."""
         among = np.flatnonzero(trusted)
         before, after = _around(rows, among, 2).T
-        is_between = (y[rows] - y[before]) * (y[after] - y[rows]) >= 0
+        is_between = np.abs(y[rows] - (y[before] + y[after]) / 2) <= _BESIDE_A_STEP * np.abs(y[after] - y[before])
         is_first, is_last = rows < among[0], rows > among[-1]
         inwards = y[np.where(is_first[:, None], among[:_WINDOW], among[::-1][:_WINDOW])]
         # By the last step or, since that may be noise, by the last few.

@@ -91,13 +91,19 @@ def teacher_of(problem: Problem) -> Teacher:
     return Teacher(problem)
 
 
-def lesson_points(problem: Problem) -> Floats:
-    """Where a network learns from its teacher."""
+def lesson_knots(problem: Problem) -> Floats:
+    """The x of each bin along one input, and of the end set points where those lie beyond their bins' means."""
     bins = means_of(problem).binned(MOST_BINS)
-    if (inputs := bins.x.shape[1]) > 1:
-        return probes(bins.x, min(350 * inputs, 2000))
-    ends = means_of(problem).x[[0, -1]][np.bincount(bins.groups)[[0, -1]] > 1]  # which lie beyond their bins' means
-    return probes(np.union1d(bins.x, ends)[:, None], max(120, 6 * len(bins)))
+    ends = means_of(problem).x[[0, -1]][np.bincount(bins.groups)[[0, -1]] > 1]
+    return np.union1d(bins.x, ends)[:, None]
+
+
+def _lesson_points(problem: Problem) -> Floats:
+    """Where a network learns from its teacher."""
+    x = means_of(problem).x
+    if x.shape[1] > 1:
+        return probes(x, min(350 * x.shape[1], 2000))
+    return probes(lesson_knots(problem), max(120, 6 * min(len(x), MOST_BINS)))
 
 
 def teacher_values(problem: Problem, degree: int, x: Floats) -> Floats:
@@ -109,7 +115,7 @@ def teacher_values(problem: Problem, degree: int, x: Floats) -> Floats:
 @cached_while_alive(most=8)
 def taught(problem: Problem, degree: int) -> Problem:
     """With the teacher's points for its training rows."""
-    own, held = lesson_points(problem), problem.held_out
+    own, held = _lesson_points(problem), problem.held_out
     x, y = np.concatenate([own, held.x]), np.concatenate([teacher_values(problem, degree, own), held.y])
     set_points = SetPoints(x, y, np.arange(len(own)))
     return replace(problem, x=x, y=y, training_rows=len(own), set_points=set_points, row_weights=None)

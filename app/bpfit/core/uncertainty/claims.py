@@ -7,12 +7,13 @@ import numpy as np
 from bpfit.core.arrays import Floats, Mask
 from bpfit.core.fit import Fit
 from bpfit.core.scores import rms
+from bpfit.core.teachers.teacher import lesson_knots
 from bpfit.core.training.means import means_of
 from bpfit.core.training.probes import probes
 from bpfit.core.uncertainty.band import Band, problem_of
 from bpfit.core.uncertainty.kinds import CONFIDENCE
 
-_MOST_ROWS = 2000
+_MOST_ROWS, _ROWS_FOR_THE_NOISE = 2000, 300
 MOST_GRID_INPUTS = 3
 """With more, rows seldom fill the box of their ranges, so new points are expected to be like the old ones."""
 _NEAR_AN_END = np.array([0.03, 0.1, 0.3])
@@ -39,6 +40,8 @@ def _are_like(x: Floats, rows: Floats) -> Mask:
 def _probes(fit: Fit, count: int = PROBES) -> tuple[Floats, Floats]:
     """Points between the set points, and how much of the range each stands for."""
     places = means_of(problem_of(fit)).x
+    if fit.settings.uses("teacher") and places.shape[1] == 1:  # a teacher shows no finer detail than its bins
+        places = lesson_knots(problem_of(fit))
     x = probes(places, max(200, 2 * len(places)) if places.shape[1] == 1 else count, seed=1)
     if x.shape[1] == 1:  # the band can be widest right beside a steep end
         x = np.union1d(x, x[[0, -1]] + (x[[1, -2]] - x[[0, -1]]) * _NEAR_AN_END)[:, None]
@@ -69,7 +72,7 @@ class Claims:
         fit = band.fit
         x, shares = _probes(fit, count)
         y, (low, high) = fit.respond(x), band.limits(x, kind=CONFIDENCE)
-        rows = fit.data.inputs[fit.rows.training[:: len(fit.rows.training) // _MOST_ROWS + 1]]
+        rows = fit.data.inputs[fit.rows.training[:: len(fit.rows.training) // _ROWS_FOR_THE_NOISE + 1]]
         curve, noise = (np.array([rms(column) for column in each.T]) for each in band.std_errors(rows))
         if x.shape[1] <= MOST_GRID_INPUTS:
             curve = _root_mean_square(band.std_errors(x).curve, shares)
