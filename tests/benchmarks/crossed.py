@@ -69,7 +69,7 @@ def crossed_problem(name, shape, spacing, count, noise, random):
     return Problem(spacing, name, start + span * x, y, start + span * fine, truth, on_rows, deviation)
 
 
-def crossed(part, count=400):
+def crossed(part, count=1000):
     shapes = list((SMOOTH[part] | OTHER_SHAPES[part]).items())
     for number in range(count):
         random = np.random.default_rng([100, part == "unseen", number])

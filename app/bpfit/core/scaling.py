@@ -20,6 +20,12 @@ def spans_decades(values: Floats, ratio: float = 30) -> bool:
     return bool(0 < ratio * values.min() <= values.max())
 
 
+def fills_decades(values: Floats) -> bool:
+    """As `spans_decades`, unless most of those are owed to one value that is all but 0."""
+    distinct = np.unique(values)
+    return spans_decades(values) and (len(distinct) < 3 or bool(distinct[1] / distinct[0] < distinct[-1] / distinct[1]))
+
+
 def crowds_its_low_end(values: Floats) -> bool:
     """Whether the values span a decade, and would be spread more evenly on a log axis."""
     return spans_decades(values, 10) and bool(np.median(values) < values.min() + np.ptp(values) / 4)

@@ -111,3 +111,27 @@ def test_y_that_rests_at_zero_is_never_predicted_below_it(seed):
     low, high = model.interval(day)
     assert model.predict(day).min() >= 0 and low.min() >= 0 and (low <= high).all()
     assert model.predict([3, 12]) == pytest.approx([0, 7.2], abs=0.4)
+
+
+def test_one_y_that_is_all_but_zero_does_not_call_for_a_log_axis():
+    x, fine = np.linspace(0, 1, 27), np.linspace(0, 1, 500)
+
+    def line(t):
+        return 0.2 * t + np.exp(-(((t - 0.55) / 0.07) ** 2))
+
+    assert np.abs(bpfit.fit(x, line(x)).predict(fine) - line(fine)).max() < 0.003
+
+
+def test_an_end_that_does_not_steepen_gets_no_pole():
+    x, fine = np.geomspace(1, 12, 24), np.linspace(10.8, 12, 50)
+    model = bpfit.train(x, np.logaddexp(0, 3 * (x - 7)), optimizer="lm", teacher=True, init="grow", hidden=6)
+    low, high = model.interval(fine, kind="confidence")
+    assert model.predict(fine) == pytest.approx(3 * (fine - 7), abs=0.03) and (high - low).max() < 0.3
+
+
+@SEEDS
+def test_a_teacher_that_is_kept_from_turning_does_not_take_on_the_noise(seed):
+    x = np.linspace(0, 1, 30)
+    y = x**2.5 + 0.003 * np.random.default_rng(seed).normal(size=30) * (x > 0.3)
+    model = bpfit.train(x, y, optimizer="lm", teacher=True, init="grow", hidden=12)
+    assert np.std(model.predict(x) - x**2.5) < 0.0017

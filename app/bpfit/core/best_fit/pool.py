@@ -14,7 +14,7 @@ from bpfit.core.best_fit.plain import plain_candidates
 from bpfit.core.best_fit.task import Task
 from bpfit.core.best_fit.trials import MOST_ROWS
 from bpfit.core.outliers.signs import marked_inputs
-from bpfit.core.scaling import crowds_its_low_end, spans_decades
+from bpfit.core.scaling import crowds_its_low_end, fills_decades, spans_decades
 from bpfit.core.settings import GROWN_ACTIVATIONS, Settings
 from bpfit.core.training.means import means_of
 
@@ -32,7 +32,7 @@ def loggable(task: Task) -> tuple[list[int], bool]:
     lowest = task.data.also_leaving_out(np.flatnonzero(marked_inputs(task.data.inputs))).x_range[0]
     inputs = [at for at, values in enumerate(sound.inputs.T) if suits(values) and lowest[at] > 0]
     inputs.sort(key=lambda at: sound.x_range[0, at] / sound.x_range[1, at])
-    return inputs[:_MOST_LOG_INPUTS], bool(data.y_range.min() > 0) and any(map(spans_decades, sound.y_range.T))
+    return inputs[:_MOST_LOG_INPUTS], bool(data.y_range.min() > 0) and any(map(fills_decades, sound.outputs.T))
 
 
 def _axes_of(settings: Settings) -> dict[str, Any]:

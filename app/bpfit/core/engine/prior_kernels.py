@@ -22,8 +22,8 @@ _BOUNDARIES = tuple(NormalDist().inv_cdf(chance) for chance in np.cumsum(_CHANCE
 NUMBERS_FOR_ONE_INPUT = 8
 _NO_POLE = 100.0
 _POLE_NUMBERS = -0.2, 0.0, 0.5, 1.2, 2.0
-"""At these numbers a pole lies 100, 3 and 0.3 ranges beyond its end, and then 0.3 and 0.003 of the gap there. So half
-of all ends have none to speak of."""
+"""At these numbers a pole lies 100, 3 and 0.3 ranges beyond its end, then 0.3 of the gap there, and then as near as
+the layout allows. So half of all ends have none to speak of."""
 _SHORTEST, _SHORTEST_WHERE_STRETCHED = 0.8, 0.5
 """Of a length scale, in gaps. Shorter bends would only be spikes on the rows."""
 _NARROWEST_BEND = 0.4
@@ -54,9 +54,9 @@ def noise_of(numbers: Floats) -> float:
 
 
 @inlined
-def _pole(number: float, gap: float) -> float:
+def _pole(number: float, gap: float, nearest: float) -> float:
     """A curve often steepens towards an end, as if at a pole just beyond it: a root, a logarithm, a series of doses."""
-    logs = math.log(_NO_POLE), math.log(3.0), math.log(0.3), math.log(0.3 * gap), math.log(0.003 * gap)
+    logs = math.log(_NO_POLE), math.log(3.0), math.log(0.3), math.log(max(0.3, nearest) * gap), math.log(nearest * gap)
     return math.exp(_interpolated(number, _POLE_NUMBERS, logs))
 
 
@@ -73,11 +73,11 @@ def _stretched(t: float, shape: Any) -> float:
 
 @inlined
 def _warp_a_curve(numbers: Floats, length: float, layout: Any, x: Floats, out: Floats) -> None:
-    usual_gaps, places, gaps, quantiles, bends = layout
+    usual_gaps, places, gaps, quantiles, bends, nearest = layout
     kind, usual, first, last = kind_of(numbers), usual_gaps[0], gaps[0], gaps[len(gaps) - 1]
     left = right = _NO_POLE
     if kind < QUADRATIC or kind - QUADRATIC + 8 <= len(places):  # poles could bend a polynomial through any few rows
-        left, right = _pole(numbers[3], first), _pole(numbers[4], last)
+        left, right = _pole(numbers[3], first, nearest[0]), _pole(numbers[4], last, nearest[1])
     # Around a corner or a narrow peak, x is stretched too.
     share = min(max(1.2 * (numbers[5] - 0.3), 0.0), 0.95) * (kind < QUADRATIC)
     centre = _interpolated(numbers[6], quantiles, bends)

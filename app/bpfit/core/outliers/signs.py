@@ -39,4 +39,4 @@ def slipped_decimals(y: Floats, expected: Floats, allowed: Floats) -> Mask:
     """Whether each value would be within that much of the expected one with its decimal point moved."""
     misses = np.abs(y[:, None] * _SLIPS - expected[:, None]).min(axis=1)
     # Where much is allowed, one slip or another would suit any value.
-    return np.asarray((misses < np.minimum(allowed, np.abs(y - expected) / 5)) & (allowed < np.abs(expected) / 2))
+    return np.asarray((misses < np.minimum(allowed, np.abs(y - expected) / 5)) & (allowed < np.abs(expected) / 3))

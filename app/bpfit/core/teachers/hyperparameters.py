@@ -1,5 +1,6 @@
 """Samples of a Gaussian process's hyperparameters. Their prior is in engine/prior_kernels.py."""
 
+import math
 from statistics import NormalDist
 
 import numpy as np
@@ -22,6 +23,12 @@ def _bends(places: Floats, y: Floats) -> Floats:
     return np.interp(np.linspace(0, chances[-1], len(_NORMAL_QUANTILES)), chances, places)
 
 
+def _nearest_poles(places: Floats, y: Floats) -> Floats:
+    """How near each end a pole may lie, in gaps. Only an end that steepens can be all but upright."""
+    slopes = np.abs(np.diff(y) / np.diff(places)) + 1e-300
+    return np.asarray(np.interp(np.log(slopes[[0, -1]] / slopes[[1, -2]]), (0, math.log(2.4)), (1, 0)) ** 2 + 0.003)
+
+
 class Layout:
     """Where the rows are, which limits what they can show. `ends` has the lowest x and the highest."""
 
@@ -33,8 +40,10 @@ class Layout:
         self.numbers = kernels.NUMBERS_FOR_ONE_INPUT if inputs == 1 else 2 + inputs
         """How many a sample has. A grid has too few lines along each input to warp it."""
         usual_gaps = np.array([np.median(np.diff(each)) for each in places])
-        bends = _bends(places[0], y) if inputs == len(y) // len(places[0]) == 1 else _NORMAL_QUANTILES
-        self.arrays = usual_gaps, places[0], np.gradient(places[0]), _NORMAL_QUANTILES, bends
+        is_curve = inputs == 1 and len(y) > 2
+        bends = _bends(places[0], y) if is_curve else _NORMAL_QUANTILES
+        poles = _nearest_poles(places[0], y) if is_curve else np.ones(2)
+        self.arrays = usual_gaps, places[0], np.gradient(places[0]), _NORMAL_QUANTILES, bends, poles
 
     def shares(self, x: Floats) -> Floats:
         return np.ascontiguousarray((x - self._low) / self._span)

@@ -22,7 +22,7 @@ MOST_BINS = 40
 _SHARE_OF_SAMPLES = 0.8
 
 
-def _without_turns(x: Floats, y: Floats, knots: Floats, rows: Floats, sign: int) -> Floats:
+def _without_turns(x: Floats, y: Floats, knots: Floats, sign: int) -> Floats:
     """The curve (x, y) through rows that only rise or only fall, made to do likewise.
 
     Where it turns, it is replaced by cubic pieces whose slopes are cut back until they cannot (Hyman, 1983).
@@ -32,9 +32,10 @@ def _without_turns(x: Floats, y: Floats, knots: Floats, rows: Floats, sign: int)
     turning = gap[:-1][np.diff(y) < 0]
     if not len(turning):
         return sign * y
-    heights = np.interp(knots, x, y)
-    if (np.diff(heights) < 0).any():
-        heights, turning = sign * rows, gap
+    own = np.interp(knots, x, y)
+    heights = (np.maximum.accumulate(own) + np.minimum.accumulate(own[::-1])[::-1]) / 2
+    moved = np.flatnonzero(heights != own)
+    turning = np.concatenate([turning, moved, moved - 1])
     widths = np.diff(knots)
     secants = np.diff(heights) / widths
     steepest = 3 * np.minimum(np.append(secants, np.inf), np.append(np.inf, secants))
@@ -74,7 +75,7 @@ class Teacher:
         y, knots = self.mean(x), self.bins.x[:, 0]
         for curve, heights in zip(y.T, self.bins.y.T, strict=True):
             if x.shape[1] == 1 and (sign := direction(heights)):
-                curve[:] = _without_turns(x[:, 0], curve, knots, heights, sign)
+                curve[:] = _without_turns(x[:, 0], curve, knots, sign)
             elif x.shape[1] == 1 and len(knots) > 2:
                 curve[:] = _without_swings(x[:, 0], curve, knots)
         return y
