@@ -24,6 +24,12 @@ def test_differing_branches_are_named_and_each_can_be_fitted():
         assert not model.choice.branches_differ and "leaves out 30 of the 60" in model.choice.claim()
 
 
+@pytest.mark.filterwarnings("ignore::UserWarning")
+def test_the_gap_between_branches_is_not_called_noise():
+    choice = bpfit.fit(LOOP, np.sin(3 * LOOP) + 5 * IS_DOWN).choice
+    assert choice.branches_differ and not choice.explains_nothing
+
+
 def test_a_short_way_back_over_other_set_points_differs():
     x = np.append(np.linspace(30, 600, 400), np.linspace(590, 200, 40))
     assert differ(x, np.append(5 / (1 + np.exp((x[:400] - 450) / 12)), np.zeros(40)))

@@ -1,10 +1,12 @@
 import warnings
+from contextlib import suppress
 
 import mpmath
 import numpy as np
 import pytest
 
 import bpfit
+from bpfit.core.uncertainty.band import NoBandError
 from bpfit.core.uncertainty.variances import t_quantile
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
@@ -171,3 +173,13 @@ def test_a_bend_between_two_rows_neither_balloons_the_band_nor_spoils_solving(se
     for model in (free, held):
         first, last = model.solve_interval(plateau(0.4))
         assert 0.25 < first < 0.4 < last < 0.55
+
+
+def test_readings_that_share_their_error_count_as_one():
+    x, widths = np.repeat(np.linspace(0, 3, 14), 8), []
+    for seed in range(20):
+        random = np.random.default_rng(seed)
+        y = np.sin(x) + np.repeat(random.normal(0, 0.05, 14), 8) + random.normal(0, 0.005, 112)
+        with suppress(NoBandError):
+            widths.append(np.median(width(bpfit.train(x, y, optimizer="lm", hidden=2), x)))
+    assert np.median(widths) == pytest.approx(3.92 * 0.05, rel=0.25)

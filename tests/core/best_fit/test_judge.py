@@ -3,10 +3,13 @@ import pytest
 
 import bpfit
 from bpfit.core.best_fit.plain import PolynomialCandidate, ProcessCandidate, plain_candidates
+from bpfit.core.best_fit.pool import best_candidate, loggable
 from bpfit.core.best_fit.task import Progress, Task
 from bpfit.core.data import Data
 from bpfit.core.settings import Settings
 from bpfit.core.training.problem import Problem
+from bpfit.core.uncertainty.band import Band
+from bpfit.core.uncertainty.claims import Claims
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 SEEDS = pytest.mark.parametrize("seed", range(4))
@@ -135,3 +138,27 @@ def test_a_teacher_that_is_kept_from_turning_does_not_take_on_the_noise(seed):
     y = x**2.5 + 0.003 * np.random.default_rng(seed).normal(size=30) * (x > 0.3)
     model = bpfit.train(x, y, optimizer="lm", teacher=True, init="grow", hidden=12)
     assert np.std(model.predict(x) - x**2.5) < 0.0017
+
+
+@pytest.mark.parametrize(("least", "is_tried"), [(1e-9, False), (0.2, True)])
+def test_a_log_y_is_tried_only_where_the_decades_are_filled(least, is_tried):
+    assert loggable(task_of(np.arange(20.0), np.append(least, np.linspace(1, 9, 19))))[1] == is_tried
+
+
+@SEEDS
+def test_no_bound_is_narrower_than_the_band_of_the_chosen_fit(seed):
+    x = np.linspace(0, 1, 25)
+    model = bpfit.fit(x, np.exp(2 * x) + np.random.default_rng(seed).normal(0, 0.05, 25), tolerance=0.4)
+    claims = Claims.of(Band(model.choice.fit))
+    assert model.choice.fit.unseen_rmse == pytest.approx(claims.unseen_rmse)
+    assert model.choice.between_rows >= claims.margin.max()
+
+
+@SEEDS
+def test_a_tables_estimate_is_no_better_than_its_errors_on_unseen_rows(seed):
+    random = np.random.default_rng(seed)
+    x = random.random((60, 5))
+    y = np.abs(x - 0.5).max(axis=1) + (x[:, 0] > x[:, 1])
+    model = bpfit.fit(x, y, outliers="keep")
+    errors = best_candidate(task_of(x, y)).candidate.unseen.in_own_units()
+    assert model.choice.unseen_rmse[0] >= 0.999 * np.sqrt(np.nanmean(errors**2))

@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 import bpfit
-from bpfit.core.outliers.screening import find
+from bpfit.core.outliers.screening import doubtful_rows, find
+from bpfit.core.outliers.tail import end_of_the_tail
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 SEEDS = pytest.mark.parametrize("seed", range(4))
@@ -152,3 +153,31 @@ def test_a_run_of_zeros_is_a_dropout_where_zeros_come_alone_too():
 
 def test_an_end_that_leaps_far_beyond_its_trend_is_a_blunder():
     assert dropped(X, np.append(850, 20 + 60 * np.exp(-3 * X[1:])) + noise(0)) == [0]
+
+
+def test_the_fewer_the_rows_the_further_off_a_blunder_must_be():
+    even = np.ones(10)
+    assert end_of_the_tail(even, 10) == pytest.approx(2 * end_of_the_tail(even, 10**6), rel=1e-3)
+
+
+@SEEDS
+def test_the_steep_corner_of_a_table_is_data(seed):
+    x = np.vstack([np.random.default_rng(seed).random((119, 3)), [1.1, 1.1, 1.1]])
+    assert not dropped(x, x.sum(axis=1) + 3.0 * (ROW == 119) + noise(seed))
+
+
+@SEEDS
+def test_a_blunder_on_a_narrow_peak_is_not_cleared_with_its_flanks(seed):
+    x = np.linspace(0, 1, 80)
+    assert dropped(x, 1 / (1 + ((x - 0.5) / 0.03) ** 2) + noise(seed, 80) + 3 * (ROW[:80] == 42)) == [42]
+
+
+def test_suspects_that_the_chosen_fit_explains_are_kept():
+    x = np.sort(np.random.default_rng(0).random(20))
+    assert dropped(x, np.sin(25 * x)) and not len(bpfit.fit(x, np.sin(25 * x)).outliers)
+
+
+def test_a_row_that_the_chosen_fit_predicts_is_not_named():
+    x = np.sort(np.random.default_rng(2).random(25))
+    model = bpfit.fit(x, np.sin(40 * x))
+    assert len(doubtful_rows(model.data, model.settings.changed(outliers="drop"))) and not model.choice.doubtful_rows

@@ -110,3 +110,10 @@ def test_jittering_x_is_no_cliff(seed):
     exact, jittered = (bpfit.fit(x + share * random.uniform(0.1, 1, len(x)) / places, y) for share in (0, 1e-3))
     assert jittered.outliers.tolist() == exact.outliers.tolist()
     assert error(jittered, curve, FINE[1:]) == pytest.approx(error(exact, curve, FINE[1:]), rel=0.5)
+
+
+def test_a_grown_network_does_not_swing_within_a_gap():
+    random = np.random.default_rng(4)
+    x = np.sort(random.random(60))
+    curve = bpfit.fit(x, 3 * x % 1 + random.normal(0, 0.01, 60)).predict(np.linspace(x[0], x[-1], 2000))
+    assert curve.min() > -0.3 and curve.max() < 1.3

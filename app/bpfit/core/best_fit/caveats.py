@@ -60,8 +60,9 @@ def still_doubtful(task: Task, candidate: Candidate) -> tuple[int, ...]:
 
 
 def noting_branches(choice: Choice) -> Choice:
-    """The gap between two branches is no drift, and no rows would close it."""
+    """The gap between two branches is neither drift nor noise, and no rows would close it."""
     data = choice.fit.data
     if not (found := differing_branches(data)) or len(found.fitted(data)) < 2:
         return choice
-    return replace(choice, branches_differ=True, errors_are_alike=False, rows_needed_near=(), doubtful_rows=())
+    choice = replace(choice, errors_are_alike=False, explains_nothing=False, rows_needed_near=(), doubtful_rows=())
+    return replace(choice, branches_differ=True)

@@ -94,7 +94,7 @@ def _warp_a_curve(numbers: Floats, length: float, layout: Any, x: Floats, out: F
         out[row, 0] = (_stretched(x[row, 0], shape) - 0.5) / length
 
 
-@kernel
+@inlined
 def warp(numbers: Floats, layout: Any, x: Floats, out: Floats) -> None:
     """The points as one sample sees them, where a distance of 1 is one length scale."""
     inputs = x.shape[1]
