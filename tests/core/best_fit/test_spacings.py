@@ -117,3 +117,14 @@ def test_a_grown_network_does_not_swing_within_a_gap():
     x = np.sort(random.random(60))
     curve = bpfit.fit(x, 3 * x % 1 + random.normal(0, 0.01, 60)).predict(np.linspace(x[0], x[-1], 2000))
     assert curve.min() > -0.3 and curve.max() < 1.3
+
+
+@pytest.mark.parametrize(
+    ("curve", "rows", "noise", "seed"),
+    [(lambda t: np.clip(2 * t - 0.4, 0, 1), 20, 0, 0), (lambda t: t**4 / (0.3**4 + t**4), 300, 0.003, 109)],
+)
+def test_a_rising_curve_loses_little_by_being_held_to_rising(curve, rows, noise, seed):
+    random = np.random.default_rng(seed)
+    x = np.append(random.random(rows - 2), [0, 1])
+    y = curve(x) + noise * random.normal(size=rows)
+    assert error(bpfit.fit(x, y, monotonic="increasing"), curve) < 2 * error(bpfit.fit(x, y), curve)

@@ -13,14 +13,12 @@ from bpfit.core.best_fit.judge import Candidate
 from bpfit.core.best_fit.task import Task
 from bpfit.core.best_fit.unseen import Unseen, log_jacobian
 from bpfit.core.fit import Fit
-from bpfit.core.network import Network
 from bpfit.core.scores import pattern, rms
 from bpfit.core.settings import GROW, Settings
 from bpfit.core.training import swings
 from bpfit.core.training.equations import completed
 from bpfit.core.training.growth.grower import UNLIMITED, Grower
 from bpfit.core.training.growth.polish import EXACT, Stage
-from bpfit.core.training.levenberg import mean_loss
 from bpfit.core.training.means import Means, means_of
 from bpfit.core.training.parallel import for_each
 from bpfit.core.training.probes import probes
@@ -201,22 +199,7 @@ class GrownCandidate:
         return replace(unseen, errors=unseen.errors.clip(-most, most))
 
     def trained(self) -> Fit:
-        fit = self._path.task.train(self.settings)
-        return self._with_room_not_to_turn(fit) if self.settings.uses("monotonic") else fit
-
-    def _with_room_not_to_turn(self, fit: Fit) -> Fit:
-        """A network that was chosen as it turns may need another neuron or two to do as well without."""
-        rows, free = self._path.problem.training, self._stage.neurons
-
-        def deviance(network: Network, weights: Floats) -> float:
-            loss = mean_loss("squared", rows, prediction.outputs(network, weights, rows.x))
-            return len(rows.x) * math.log(loss + EXACT**2)
-
-        if deviance(fit.network, fit.weights) < deviance(free.network, free.weights) + 2:
-            return fit
-        wider = [self.settings.changed(hidden=free.count + more, activation="sigmoid") for more in (0, 1, 2, 3)]
-        fits = [fit, *self._path.task.train_each(wider)]
-        return min(fits, key=lambda each: deviance(each.network, each.weights) + 2 * each.network.size)  # Akaike's
+        return self._path.task.train(self.settings)
 
 
 def finalists(plain: Sequence[Candidate], paths: list[Path]) -> list[Candidate]:

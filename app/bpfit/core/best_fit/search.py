@@ -11,6 +11,7 @@ from bpfit.core.arrays import Floats, Indices
 from bpfit.core.best_fit import caveats
 from bpfit.core.best_fit.choice import Choice
 from bpfit.core.best_fit.judge import Candidate
+from bpfit.core.best_fit.monotonic import with_room_not_to_turn
 from bpfit.core.best_fit.pool import best_candidate
 from bpfit.core.best_fit.smallest import Judged, smallest
 from bpfit.core.best_fit.task import Progress, Task
@@ -97,7 +98,7 @@ def _search(data: Data, asked: Tolerance | None, base: Settings, progress: Calla
         asked.check(rows)
     task.progress()
     best, autocorrelation = best_candidate(task)
-    fit = best.trained()
+    fit = with_room_not_to_turn(task, best.trained())
     if _explains_its_outliers(fit, band := _band_of(fit)):
         return _search(data, asked, base.changed(outliers="keep"), progress)
     judged = Judged.of(fit, claims := _claims(fit, band, best, asked), asked or Tolerance(0, False))
