@@ -1,5 +1,7 @@
 """Predictors for rows in order of x: from the neighbouring set points, and from a row's own."""
 
+from itertools import permutations
+
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
@@ -14,11 +16,15 @@ _BESIDE_A_STEP = 0.7
 """Of its height, from its middle. Noise can put a row a little beyond the step that it is on."""
 _STENCILS = (2, 4, 6)
 """How many set points a polynomial may go through."""
+_AT_ONCE = 2**14
+"""Set points, so that their stencils stay in the processor's cache."""
 
 
 def _running_median(y: Floats) -> Floats:
     windows = sliding_window_view(np.pad(y, _WINDOW // 2, mode="edge"), _WINDOW)
-    return np.concatenate([np.sort(piece)[:, _WINDOW // 2] for piece in np.array_split(windows, len(y) // 2**16 + 1)])
+    return np.concatenate(
+        [np.sort(piece)[:, _WINDOW // 2] for piece in np.array_split(windows, len(y) // _AT_ONCE + 1)]
+    )
 
 
 def _stencils(places: Indices, is_own: Mask, total: int, count: int) -> Indices:
@@ -34,6 +40,14 @@ def _around(rows: Indices, among: Indices, count: int) -> Indices:
     return among[_stencils(places, is_own, len(among), min(count, len(among) - 1))]
 
 
+def _lagrange_weights(offsets: Floats) -> Floats:
+    """For the value at 0 of the polynomial through each column's places."""
+    weights = np.ones_like(offsets)
+    for at, other in permutations(range(len(offsets)), 2):
+        weights[at] *= offsets[other] / (offsets[other] - offsets[at])
+    return weights
+
+
 class AlongACurve:
     """Polynomials through the neighbouring set points."""
 
@@ -46,14 +60,16 @@ class AlongACurve:
         """By Lagrange's formula; and by how much that magnifies noise."""
         readings = np.bincount(self._groups, trusted)
         heights = np.bincount(self._groups, np.where(trusted, y, 0)) / readings.clip(1)
-        stencils = _around(np.arange(len(self._x)), np.flatnonzero(readings), count).T
-        offsets = self._x[stencils] - self._x
-        weights = np.ones_like(offsets)
-        for at, offset in enumerate(offsets):
-            others = np.arange(len(offsets)) != at
-            weights[others] *= offset / (offset - offsets[others])
-        factors = np.sqrt(1 + (weights**2 / readings[stencils]).sum(axis=0))
-        return (weights * heights[stencils]).sum(axis=0)[self._groups], factors[self._groups]
+        known, (expected, factors) = np.flatnonzero(readings), np.empty((2, len(self._x)))
+        for part in np.array_split(np.arange(len(self._x)), len(self._x) // _AT_ONCE + 1):
+            stencils = np.ascontiguousarray(_around(part, known, count).T)
+            weights = _lagrange_weights(self._x[stencils] - self._x[part])
+            expected[part] = (weights * heights[stencils]).sum(axis=0)
+            factors[part] = np.sqrt(1 + (weights**2 / readings[stencils]).sum(axis=0))
+        return expected[self._groups], factors[self._groups]
+
+    def _has_too_few(self, kept: Mask) -> bool:
+        return bool(np.count_nonzero(np.bincount(self._groups[kept])) < 3)
 
     def suspects(self, y: Floats, trusted: Mask, least: float) -> Mask:
         """Those far off a running median; then those furthest off the line through their neighbours, again and again.
@@ -61,7 +77,7 @@ class AlongACurve:
         kept, own = trusted.copy(), y[trusted]
         off = np.abs(own - _running_median(own))
         kept[trusted] = off <= max(least, SUSPICIOUS * float(np.quantile(np.abs(np.diff(own)), 0.6)))
-        if len(np.unique(self._groups[kept])) < 3:
+        if self._has_too_few(kept):
             return np.zeros(len(y), bool)
         for _ in range(_ROUNDS):
             expected, factors = self._interpolated(y, kept, 2)
@@ -71,7 +87,7 @@ class AlongACurve:
                 break
             beside = np.pad(sizes, 1)
             kept[rows[is_large & (sizes > 0.9 * np.maximum(beside[:-2], beside[2:]))]] = False
-            if kept.sum() < len(y) / 2 or len(np.unique(self._groups[kept])) < 3:
+            if kept.sum() < len(y) / 2 or self._has_too_few(kept):
                 kept[rows] = True
                 break
         return np.asarray(trusted & ~kept)
