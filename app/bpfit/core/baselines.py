@@ -34,16 +34,19 @@ _CLOSE, _CLOSE_MEDIAN = 1.05, 2
 Predictor = Callable[[Floats], Floats]
 
 
-def _polynomial(rows: Part, highest: int) -> Polynomial:
+def _set_points(rows: Part) -> Means:
+    return Means.of(rows, set_points.numbered(rows.x, rows.y))
+
+
+def _polynomial(table: Means, highest: int) -> Polynomial:
     """Of the degree that best predicts each set point from the others (Allen's PRESS)."""
-    table = Means.of(rows, set_points.numbered(rows.x, rows.y))
 
     def press(polynomial: Polynomial) -> float:
         return rms(polynomial.errors * (np.sqrt(table.weights) / (1 - polynomial.leverages).clip(1e-9))[:, None])
 
     best = Polynomial(table.x, table.y, table.weights, 1)
     for degree in range(2, highest + 1):
-        if term_count(rows.x.shape[1], degree) > min(_MOST_TERMS, len(table) - 1) or degree > best.degree + _PATIENCE:
+        if term_count(table.x.shape[1], degree) > min(_MOST_TERMS, len(table) - 1) or degree > best.degree + _PATIENCE:
             break
         if press(tried := Polynomial(table.x, table.y, table.weights, degree)) < 0.99 * press(best):
             best = tried
@@ -54,7 +57,7 @@ def _interpolation(rows: Part) -> Predictor | None:
     """Straight lines between the set points. With several inputs they must fill a grid."""
     if rows.x.shape[1] > _MOST_GRID_INPUTS:
         return None
-    table = Means.of(rows, set_points.numbered(rows.x, rows.y))
+    table = _set_points(rows)
     levels = [set_points.places(column) for column in rows.x.T] if rows.x.shape[1] > 1 else [table.x[:, 0]]
     shape = [len(each) for each in levels]
     if math.prod(shape) != len(table):
@@ -176,7 +179,7 @@ def compare(fit: Fit, check_cancelled: Callable[[], None] = lambda: None) -> Com
             Problem.of(trial.data, trial.settings, trial.rows).training,
         )
         errors["network"].append(predict_in_slices(trial, x, check_cancelled) - y)
-        sample = rows.take(slice(None, None, len(rows.x) // _MOST_ROWS + 1))
+        sample = _set_points(rows.take(slice(None, None, len(rows.x) // _MOST_ROWS + 1)))
         line, polynomial = _polynomial(sample, 1), _polynomial(sample, _HIGHEST_DEGREE)
         degrees.append(polynomial.degree)
         for method, predict in (

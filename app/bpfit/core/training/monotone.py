@@ -46,9 +46,9 @@ class _Points(NamedTuple):
 
     @classmethod
     def of(cls, problem: Problem, ends: Floats) -> "_Points":
-        x, _y, weights = problem.training.take(slice(None, None, problem.training_rows // _MOST_ROWS + 1))
-        shares = np.append(np.ones(len(x)) if weights is None else weights, np.full(100, len(x) / 300))
-        x = np.append(x, np.linspace(ends[0], ends[1], 100))
+        rows = problem.training.take(slice(None, None, problem.training_rows // _MOST_ROWS + 1))
+        shares = np.append(rows.each_weight, np.full(100, len(rows.x) / 300))
+        x = np.append(rows.x, np.linspace(ends[0], ends[1], 100))
         order = np.argsort(x, kind="stable")
         return cls(x[order, None], np.sqrt(shares / shares.sum())[order])
 

@@ -21,9 +21,10 @@ PROBES, MANY_PROBES = 600, 4000
 """With several inputs the largest error hides in a corner, so a tolerance takes more points than an RMSE."""
 
 
-def _root_mean_square(values: Floats, shares: Floats) -> Floats:
-    """Of each column."""
-    return np.array([rms(column * np.sqrt(shares * len(shares))) for column in values.T])
+def _root_mean_square(values: Floats, shares: Floats | None = None) -> Floats:
+    """Of each column. The rows' shares add up to 1, and are equal unless given."""
+    roots = 1 if shares is None else np.sqrt(shares * len(shares))
+    return np.array([rms(column * roots) for column in values.T])
 
 
 def _are_like(x: Floats, rows: Floats) -> Mask:
@@ -73,7 +74,7 @@ class Claims:
         x, shares = _probes(fit, count)
         y, (low, high) = fit.respond(x), band.limits(x, kind=CONFIDENCE)
         rows = fit.data.inputs[fit.rows.training[:: len(fit.rows.training) // _ROWS_FOR_THE_NOISE + 1]]
-        curve, noise = (np.array([rms(column) for column in each.T]) for each in band.std_errors(rows))
+        curve, noise = map(_root_mean_square, band.std_errors(rows))
         if x.shape[1] <= MOST_GRID_INPUTS:
             curve = _root_mean_square(band.std_errors(x).curve, shares)
         return cls(x, shares, y, np.maximum(high - y, y - low), curve, noise)
@@ -82,12 +83,12 @@ class Claims:
     def from_errors(cls, fit: Fit, errors: Floats) -> "Claims":
         """For a fit without a band: from its errors on unseen set points, which do not tell curve from noise."""
         x, shares = _probes(fit)
-        y, noise = fit.respond(x), np.array([rms(column) for column in errors.T])
+        y, noise = fit.respond(x), _root_mean_square(errors)
         return cls(x, shares, y, np.broadcast_to(np.abs(errors).max(axis=0), y.shape), np.zeros_like(noise), noise)
 
     def no_better_than(self, errors: Floats) -> "Claims":
         """With an RMSE of at least that of these errors on unseen set points, which are like new ones."""
-        measured = np.array([rms(column) for column in errors.T])
+        measured = _root_mean_square(errors)
         beyond_noise = measured * np.sqrt(np.nan_to_num(1 - (self.noise / measured) ** 2).clip(0))
         return replace(self, curve_rmse=np.maximum(self.curve_rmse, beyond_noise))
 

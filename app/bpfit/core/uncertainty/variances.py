@@ -58,7 +58,7 @@ class FromErrors:
     def __init__(
         self, fit: Fit, rows: Part, set_points: Indices, output: int, check_cancelled: Callable[[], None]
     ) -> None:
-        x, y, weights = rows.x, rows.y[:, output], np.ones(len(rows.x)) if rows.weights is None else rows.weights
+        x, y, weights = rows.x, rows.y[:, output], rows.each_weight
         self._adapting = _ADAPTING if fit.settings.hidden and not fit.settings.uses("committee") else 1
         self._tangents = []
         for layers in members(fit, x):
